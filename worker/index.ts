@@ -1,5 +1,6 @@
-import { type Env, servicesFor } from "./env.ts";
-import { sweepOnTimer } from "./operations/sweep.ts";
+import { sweepOnTimer } from "./operations/sweep/sweep.ts";
+import type { Env } from "./runtime/environment.ts";
+import { servicesFor } from "./services.ts";
 import { createApp } from "./transport/app.ts";
 
 export { Doorbell } from "./doorbell/doorbell.ts";

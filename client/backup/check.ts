@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import { EXPORT_FORMAT, manifest } from "../../worker/protocol/operations/upkeep.ts";
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import { type Header, linesOf, MARK, splitRowLine, type Trailer } from "./format.ts";
 
 /** Opens an export's text from its start. A restore reads it twice. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import type { Source } from "./check.ts";
 
 /** An error of the file system or of zlib as a message; any other as it is. */

@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import type { Manifest } from "../../worker/protocol/operations/upkeep.ts";
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import type { Methods } from "../sdk/methods.ts";
 import { type Checked, checkExport, type Source } from "./check.ts";
 import { linesOf, splitRowLine } from "./format.ts";

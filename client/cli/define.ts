@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 
 export interface CommandHelp {
   /** The name and its arguments, such as `import <file>`. */
@@ -23,13 +23,4 @@ export function findCommand(parent: Command, words: string): Command | undefined
   const child = (found: Command | undefined, word: string): Command | undefined =>
     found?.commands.find((command) => command.name() === word);
   return words.split(" ").reduce(child, parent);
-}
-
-/** Parses an option that is a whole number in a range. */
-export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    const range = max === Number.MAX_SAFE_INTEGER ? `of at least ${min}` : `from ${min} to ${max}`;
-    throw new InvalidArgumentError(`Use a whole number ${range}.`);
-  };
 }

@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { reportFailure } from "../common/failures.ts";
+import { safeText } from "../common/terminal/safe.ts";
 import * as commands from "./commands/index.ts";
-import { reportFailure } from "./failures.ts";
 import { AFTERWORD, applyContents, HELP } from "./help.ts";
 import { addOperationCommands } from "./operations/register.ts";
-import { safeText } from "./output/safe.ts";
 
 export function createProgram(): Command {
   const program = new Command("muster")

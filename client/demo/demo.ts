@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { EXIT } from "../cli/exit-codes.ts";
-import { print, styled } from "../cli/output/print.ts";
+import { EXIT } from "../common/exit-codes.ts";
+import { packageRoot } from "../common/paths.ts";
+import { print, styled } from "../common/terminal/print.ts";
 import { type Plan, planImport } from "../importers/plan.ts";
 import { readBacklog } from "../importers/read.ts";
 import { counted, describePlan } from "../importers/report.ts";
 import { place, send } from "../importers/send.ts";
-import { packageRoot } from "../local/paths.ts";
 import { type LocalBoard, startBoard } from "../local/server.ts";
 import { createClient } from "../sdk/index.ts";
 import { drain } from "./drain.ts";

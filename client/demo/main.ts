@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { wholeNumber } from "../cli/define.ts";
-import { reportFailure } from "../cli/failures.ts";
+import { reportFailure } from "../common/failures.ts";
+import { wholeNumber } from "../common/option-parsers.ts";
 import { runDemo } from "./demo.ts";
 
 await new Command("npm run demo --")

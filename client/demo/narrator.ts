@@ -1,6 +1,6 @@
-import { type Line, print, styled } from "../cli/output/print.ts";
-import { newProgress } from "../cli/output/progress.ts";
-import { safeLine } from "../cli/output/safe.ts";
+import { type Line, print, styled } from "../common/terminal/print.ts";
+import { newProgress } from "../common/terminal/progress.ts";
+import { safeLine } from "../common/terminal/safe.ts";
 import { counted } from "../importers/report.ts";
 import type { BoardEvent } from "../sdk/index.ts";
 import type { Drained } from "./drain.ts";

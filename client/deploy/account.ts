@@ -1,4 +1,4 @@
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import { failure, jsonOf, type Wrangler } from "./wrangler.ts";
 
 const WHOAMI = ["whoami", "--json"];

@@ -1,8 +1,8 @@
 import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { randomToken } from "../local/admin-token.ts";
-import { musterHome } from "../local/paths.ts";
-import { readIfPresent, writePrivate } from "../local/private-files.ts";
+import { randomToken } from "../common/admin-token.ts";
+import { musterHome } from "../common/paths.ts";
+import { readIfPresent, writePrivate } from "../common/private-files.ts";
 
 /**
  * This user's copy of a deployed board's admin token, since Cloudflare never shows a secret again. A new one is

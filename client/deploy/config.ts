@@ -1,8 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { experimental_readRawConfig } from "wrangler";
-import { packageRoot } from "../local/paths.ts";
-import { UserError } from "../local/user-error.ts";
+import { packageRoot } from "../common/paths.ts";
+import { UserError } from "../common/user-error.ts";
 
 export interface Config {
   name: string;

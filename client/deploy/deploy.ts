@@ -1,6 +1,6 @@
 import { withScratchFile } from "../backup/files.ts";
-import { readIfPresent, writePrivate } from "../local/private-files.ts";
-import { UserError } from "../local/user-error.ts";
+import { readIfPresent, writePrivate } from "../common/private-files.ts";
+import { UserError } from "../common/user-error.ts";
 import { findAccount, findDatabase, findSecrets } from "./account.ts";
 import { AdminSecret } from "./admin-secret.ts";
 import { type Config, configFor, withConfig } from "./config.ts";

@@ -1,4 +1,4 @@
-import { savedLogin, saveLogin } from "../cli/saved-login.ts";
+import { savedLogin, saveLogin } from "../common/saved-login.ts";
 import type { Deployed } from "./deploy.ts";
 
 /** Logs the CLI in, unless it is logged in to another board, and says what to do next. */

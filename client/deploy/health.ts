@@ -1,5 +1,5 @@
 import type { Problem } from "../../worker/protocol/problems.ts";
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import type { Sleep } from "../sdk/time.ts";
 
 export interface Network {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
-import { packageRoot } from "../local/paths.ts";
-import { UserError } from "../local/user-error.ts";
+import { packageRoot } from "../common/paths.ts";
+import { UserError } from "../common/user-error.ts";
 
 export interface Outcome {
   ok: boolean;

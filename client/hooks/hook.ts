@@ -1,5 +1,5 @@
 import type { Output } from "../../worker/protocol/table.ts";
-import type { Checkout } from "../runner/checkout.ts";
+import type { Checkout } from "../git/checkout.ts";
 import { isOutage, UnreachableError } from "../sdk/errors.ts";
 import { type Board, connectBoard } from "./board.ts";
 import type { Identity } from "./identity.ts";
@@ -12,7 +12,7 @@ const DOWN_MS = 30_000;
 const SLOW_FAILURE_MS = 1_000;
 
 /** Most calls never need git, and node:child_process is slow to load. */
-export const loadGit = (): Promise<typeof import("../runner/checkout.ts")> => import("../runner/checkout.ts");
+export const loadGit = (): Promise<typeof import("../git/checkout.ts")> => import("../git/checkout.ts");
 
 /** One call of a hook: the payload, the agent that it speaks for, and what earlier calls left. */
 export class Hook {

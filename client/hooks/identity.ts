@@ -1,5 +1,5 @@
-import { findConnection } from "../cli/connection.ts";
-import { UserError } from "../local/user-error.ts";
+import { findConnection } from "../common/connection.ts";
+import { UserError } from "../common/user-error.ts";
 import type { HookRole } from "./roles.ts";
 import { readSetup } from "./setup/record.ts";
 

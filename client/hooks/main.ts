@@ -1,7 +1,7 @@
 // An agent waits for this on every tool call. It is bundled by itself, and must load no zod, commander or fetch.
 import { readFileSync, writeFileSync } from "node:fs";
-import { safeText } from "../cli/output/safe.ts";
-import { UserError } from "../local/user-error.ts";
+import { safeText } from "../common/terminal/safe.ts";
+import { UserError } from "../common/user-error.ts";
 import { isOutage } from "../sdk/errors.ts";
 import { postToolUse } from "./events/post-tool-use.ts";
 import { preToolUse } from "./events/pre-tool-use.ts";

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import type { Role } from "../../worker/protocol/agents.ts";
-import type { Allocation, Brief } from "../../worker/protocol/allocations.ts";
+import type { Allocation } from "../../worker/protocol/allocations.ts";
+import type { Brief } from "../../worker/protocol/brief.ts";
 import type { Policy } from "../../worker/protocol/policy.ts";
-import { musterHome } from "../local/paths.ts";
-import { readIfPresent, writePrivate } from "../local/private-files.ts";
+import { musterHome } from "../common/paths.ts";
+import { readIfPresent, writePrivate } from "../common/private-files.ts";
 
 export interface Holding {
   allocation: Allocation;

@@ -1,4 +1,4 @@
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 
 /** What Claude Code and Codex write to a hook's standard input, as far as Muster reads it. */
 export interface Payload {

@@ -1,5 +1,5 @@
 import type { StepReply } from "../../worker/protocol/allocations.ts";
-import type { StepBody } from "../runner/checkout.ts";
+import type { StepBody } from "../git/checkout.ts";
 import { isRefusal } from "../sdk/errors.ts";
 import { type Hook, loadGit } from "./hook.ts";
 import type { Holding } from "./memory.ts";

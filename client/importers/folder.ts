@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import type { Format } from "./backlog.ts";
 import { TASK_FOLDERS } from "./formats/backlog-md.ts";
 

@@ -1,4 +1,4 @@
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import type { Note } from "./backlog.ts";
 import { Fields, isObject } from "./fields.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, extname, join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { MARK } from "../backup/format.ts";
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import type { Backlog, Format } from "./backlog.ts";
 import { Fields } from "./fields.ts";
 import { findInFolder, markdownFiles } from "./folder.ts";

@@ -1,6 +1,6 @@
-import { type Line, styled } from "../cli/output/print.ts";
-import { safeLine } from "../cli/output/safe.ts";
-import { table } from "../cli/output/table.ts";
+import { type Line, styled } from "../common/terminal/print.ts";
+import { safeLine } from "../common/terminal/safe.ts";
+import { table } from "../common/terminal/table.ts";
 import { NOTE_KINDS, type Note } from "./backlog.ts";
 import { countsOf } from "./counts.ts";
 import type { Plan } from "./plan.ts";

@@ -1,4 +1,4 @@
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 import { type Client, type Imported, isOpen, isRefusal, MusterError } from "../sdk/index.ts";
 import { allPages } from "../sdk/pages.ts";
 import type { Note } from "./backlog.ts";

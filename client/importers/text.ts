@@ -1,4 +1,4 @@
-import { UserError } from "../local/user-error.ts";
+import { UserError } from "../common/user-error.ts";
 
 const BOMS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 

@@ -1,8 +1,8 @@
 import { globSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
+import { packageRoot } from "../common/paths.ts";
 import { buildConsole } from "./build-console.ts";
-import { packageRoot } from "./paths.ts";
 
 const root = packageRoot();
 const common: BuildOptions = {

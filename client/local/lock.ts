@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
-import { readIfPresent } from "./private-files.ts";
-import { UserError } from "./user-error.ts";
+import { readIfPresent } from "../common/private-files.ts";
+import { UserError } from "../common/user-error.ts";
 
 const SQLITE_BUSY = 5;
 

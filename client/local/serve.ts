@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
-import { adminTokenPath, ensureAdminToken } from "./admin-token.ts";
-import { musterHome } from "./paths.ts";
-import { announceBoard } from "./running.ts";
+import { adminTokenPath, ensureAdminToken } from "../common/admin-token.ts";
+import { musterHome } from "../common/paths.ts";
+import { announceBoard } from "../common/running.ts";
 import { startBoard } from "./server.ts";
 
 /** Serves a board that keeps its data, until the process is told to stop. */

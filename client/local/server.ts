@@ -2,12 +2,12 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Miniflare, type MiniflareOptions } from "miniflare";
-import { randomToken } from "./admin-token.ts";
+import { randomToken } from "../common/admin-token.ts";
+import { packageRoot } from "../common/paths.ts";
+import { UserError } from "../common/user-error.ts";
 import { lockFolder } from "./lock.ts";
 import { type LocalDatabase, migrate } from "./migrate.ts";
 import { leaveNoOrphans } from "./orphans.ts";
-import { packageRoot } from "./paths.ts";
-import { UserError } from "./user-error.ts";
 
 /** As in wrangler.toml. */
 export const COMPATIBILITY = {

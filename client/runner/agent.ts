@@ -1,84 +1,14 @@
-import { chmodSync, existsSync, statSync } from "node:fs";
-import { delimiter, isAbsolute, join, resolve } from "node:path";
-import { writePrivate } from "../local/private-files.ts";
-import { OutputReader, type Report } from "./agent-output.ts";
-import { cleanEnvironment } from "./environment.ts";
-import { excerpt, lastLine } from "./excerpt.ts";
-import { messageOf, warning } from "./log.ts";
-import { type Exit, locate, type ProcessOptions, runProcess } from "./process.ts";
-import type { Seat, Site } from "./seat.ts";
+import { runProcess } from "../common/process.ts";
+import type { Report } from "../harnesses/output.ts";
+import { OutputReader } from "../harnesses/output.ts";
+import { agentPath, warnOfStrayFile } from "./agent-command.ts";
+import type { Where } from "./shell.ts";
+import { childEnvironment, describeExit, located } from "./shell.ts";
+import type { Seat } from "./slot.ts";
 
 export interface Run extends Report {
   /** Says how it failed, if it did. */
   failure: string | undefined;
-}
-
-type Where = Pick<ProcessOptions, "cwd" | "signal" | "timeoutSeconds"> & { log: string };
-
-const SETUP_SECONDS = 30 * 60;
-const CAUSE_CHARS = 300;
-
-const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
-
-/** Gives agents a `muster` command that is this very program, however it was installed or started. */
-export function installCommand(folder: string): void {
-  const path = join(folder, "bin", "muster");
-  writePrivate(path, `#!/bin/sh\nexec ${[process.execPath, process.argv[1] as string].map(quoted).join(" ")} "$@"\n`);
-  chmodSync(path, 0o700);
-}
-
-function agentPath(site: Site): string {
-  return [join(site.folder, "bin"), process.env.PATH].filter(Boolean).join(delimiter);
-}
-
-/** Finds a mistyped COMMAND now, and not hours later at its first run. */
-export function expectCommand(site: Site): void {
-  const { command, repo, setup } = site.options;
-  const [program] = command;
-  // A relative path may be that of a file in the checkout.
-  if (!program || (program.includes("/") && !isAbsolute(program))) return;
-  try {
-    locate(program, { cwd: repo, env: { PATH: agentPath(site) } });
-  } catch (error) {
-    if (setup === undefined) throw error;
-    warning(`${messageOf(error)} Going on, since --setup may install it.`);
-  }
-}
-
-/** An uncommitted script, as in `sh agent.sh`, is in no fresh checkout, and its failure would pass for an outage. */
-function warnOfStrayFile({ options, shift }: Site, cwd: string): void {
-  const isStray = (word: string): boolean =>
-    existsSync(word) && statSync(word).isFile() && !existsSync(resolve(cwd, word));
-  const stray = options.command.slice(1).find(isStray);
-  if (stray)
-    shift.warnOnce(`The command runs in another folder, which has no ${stray}. Write it as ${resolve(stray)}.`);
-}
-
-/** A child has a MUSTER_HOME of its own, so a `muster` that it runs never finds the operator's saved token. */
-function childEnvironment(site: Site, home: string): NodeJS.ProcessEnv {
-  return { ...cleanEnvironment(), MUSTER_HOME: join(site.folder, "homes", home) };
-}
-
-function located(site: Site, where: Where): Where {
-  return { ...where, log: join(site.folder, "logs", `${where.log}.log`) };
-}
-
-/** Runs a command that an operator wrote or admitted, with no credential of the board. */
-export function runShell(site: Site, script: string, where: Where): Promise<Exit> {
-  return runProcess(["/bin/sh", "-c", script], { ...located(site, where), env: childEnvironment(site, "_shell") });
-}
-
-/** Runs `--setup`, and returns how it ended if it failed. */
-export async function runSetup(site: Site, where: Where): Promise<Exit | undefined> {
-  const { setup } = site.options;
-  const exit =
-    setup === undefined ? undefined : await runShell(site, setup, { ...where, timeoutSeconds: SETUP_SECONDS });
-  return exit?.ok ? undefined : exit;
-}
-
-export function describeExit(what: string, exit: Exit, cause = lastLine(exit.output)): string {
-  const said = excerpt(cause, CAUSE_CHARS);
-  return `${what} ${exit.ok ? "reported an error" : exit.how}${said ? ` (${said})` : ""}.`;
 }
 
 /** Runs COMMAND once. The prompt goes to its standard input, and never into an argument or a variable. */

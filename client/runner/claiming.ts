@@ -1,12 +1,12 @@
 import { LIMITS } from "../../worker/protocol/limits.ts";
 import type { Output } from "../../worker/protocol/table.ts";
+import { LaunchError } from "../common/process.ts";
 import { isRefusal } from "../sdk/errors.ts";
 import { sleep } from "../sdk/time.ts";
-import { Holding } from "./holding.ts";
+import { Holding } from "./held-job.ts";
 import { messageOf, say } from "./log.ts";
 import { answerMail } from "./mail.ts";
-import { LaunchError } from "./process.ts";
-import type { Seat } from "./seat.ts";
+import type { Seat } from "./slot.ts";
 
 export interface Trade {
   /** The status of the tasks that it claims. */

@@ -2,7 +2,7 @@ import type { AttentionItem } from "../../worker/protocol/attention.ts";
 import { LIMITS } from "../../worker/protocol/limits.ts";
 import { say } from "./log.ts";
 import { runTurn, wakingMail } from "./mail.ts";
-import type { Seat } from "./seat.ts";
+import type { Seat } from "./slot.ts";
 
 /** Events of work going well, which never leave anything to decide. */
 const ROUTINE = /^(step\.|spend\.|notes\.|allocation\.(granted|reread|requested))/;

@@ -1,5 +1,5 @@
-import { print, styled, warn } from "../cli/output/print.ts";
-import { safeLine } from "../cli/output/safe.ts";
+import { print, styled, warn } from "../common/terminal/print.ts";
+import { safeLine } from "../common/terminal/safe.ts";
 
 const LINE_CHARS = 300;
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { Message } from "../../worker/protocol/mail.ts";
+import { tipOf, withCheckout } from "../git/repository.ts";
 import { type Run, runAgent } from "./agent.ts";
-import { tipOf, withCheckout } from "./git/repository.ts";
 import { say } from "./log.ts";
 import { turnPrompt } from "./prompts.ts";
-import type { Seat } from "./seat.ts";
+import type { Seat } from "./slot.ts";
 
 /** A run that holds no task has no budget to end it. */
 const TURN_SECONDS = 30 * 60;

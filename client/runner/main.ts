@@ -1,24 +1,25 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { constants } from "node:os";
 import { resolve } from "node:path";
-import { connect, requireConnection } from "../cli/connect.ts";
-import { EXIT } from "../cli/exit-codes.ts";
-import { styled, warn } from "../cli/output/print.ts";
-import { UserError } from "../local/user-error.ts";
-import { describeExit, expectCommand, installCommand, runSetup } from "./agent.ts";
+import { connect, requireConnection } from "../common/connect.ts";
+import { withhold } from "../common/environment.ts";
+import { EXIT } from "../common/exit-codes.ts";
+import { styled, warn } from "../common/terminal/print.ts";
+import { UserError } from "../common/user-error.ts";
+import { openRepository, type Repository, tipOf } from "../git/repository.ts";
+import { expectCommand, installCommand } from "./agent-command.ts";
 import { claimUntilClosed } from "./claiming.ts";
 import { coordinateUntilClosed } from "./coordinator.ts";
-import { chooseRole, gatherCrew } from "./crew.ts";
-import { withhold } from "./environment.ts";
 import { workFolder } from "./folders.ts";
-import { openRepository, type Repository, tipOf } from "./git/repository.ts";
-import { expectLandable, openLandingBranch } from "./landing.ts";
+import { chooseRole, gatherCrew } from "./identities.ts";
 import { messageOf, say, warning } from "./log.ts";
 import type { RunnerOptions, RunnerRole } from "./options.ts";
-import { type Seat, type Site, takeSeat } from "./seat.ts";
-import { Shift } from "./shift.ts";
-import { verifying } from "./verifier.ts";
-import { working } from "./worker.ts";
+import { describeExit, runSetup } from "./shell.ts";
+import { type Seat, type Site, takeSeat } from "./slot.ts";
+import { Shift } from "./state.ts";
+import { expectLandable, openLandingBranch } from "./verify/landing.ts";
+import { verifying } from "./verify/verifier.ts";
+import { working } from "./work/worker.ts";
 
 const LOOPS: Record<RunnerRole, (seat: Seat) => Promise<void>> = {
   worker: (seat) => claimUntilClosed(seat, working),

@@ -1,4 +1,4 @@
-import type { Brief } from "../../worker/protocol/allocations.ts";
+import type { Brief } from "../../worker/protocol/brief.ts";
 import type { Message } from "../../worker/protocol/mail.ts";
 import { mailText } from "../../worker/protocol/mail-text.ts";
 import type { Output } from "../../worker/protocol/table.ts";

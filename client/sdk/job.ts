@@ -1,4 +1,5 @@
-import type { Allocation, Brief, StepReply } from "../../worker/protocol/allocations.ts";
+import type { Allocation, StepReply } from "../../worker/protocol/allocations.ts";
+import type { Brief } from "../../worker/protocol/brief.ts";
 import type { Json } from "../../worker/protocol/common.ts";
 import type { Effect } from "../../worker/protocol/effects.ts";
 import type { Input, OperationName, Output } from "../../worker/protocol/table.ts";

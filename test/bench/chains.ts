@@ -1,8 +1,8 @@
 // npm run bench:chains [-- MESSAGES]: the rows that a week's chain-health report reads, beside those that the week holds.
 import { startBoard } from "../../client/local/server.ts";
 import { createClient } from "../../client/sdk/index.ts";
-import { DAY_MS, sum, WEEK_MS } from "../../worker/rules/chains/tally.ts";
-import { HOUR_MS } from "../../worker/rules/mutations.ts";
+import { DAY_MS, sum, WEEK_MS } from "../../worker/rules/mail/chains/tally.ts";
+import { HOUR_MS } from "../../worker/rules/work/mutations.ts";
 import { Database } from "../../worker/store/database.ts";
 import { insertRows } from "../../worker/store/query.ts";
 import { chains, deliveries, messages, turns } from "../../worker/store/schema/mail.ts";

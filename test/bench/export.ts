@@ -4,7 +4,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { EXPORTED_TABLES } from "../../worker/store/exported-tables.ts";
+import { EXPORTED_TABLES } from "../../worker/store/backup/exported-tables.ts";
 import { startCli } from "../support/cli.ts";
 
 const TASKS = Number(process.argv[2] ?? 100_000);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ringGathered } from "../../worker/doorbell/gather.ts";
+import { ringGathered } from "../../worker/runtime/gather-news.ts";
 
 test("news of work rings at once, and other news is gathered into one ring that loses nothing", async () => {
   const rung = [];

@@ -8,7 +8,7 @@ import { findCommand } from "../../client/cli/define.ts";
 import { addOperationCommands, specOf } from "../../client/cli/operations/register.ts";
 import { syntaxOf } from "../../client/cli/operations/syntax.ts";
 import { createProgram } from "../../client/cli/program.ts";
-import { packageRoot } from "../../client/local/paths.ts";
+import { packageRoot } from "../../client/common/paths.ts";
 import { startRunner } from "../../client/runner/main.ts";
 import { createClient } from "../../client/sdk/index.ts";
 import { pathFields } from "../../worker/protocol/operation.ts";

@@ -2,10 +2,10 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
-import { findConnection } from "../../client/cli/connection.ts";
-import { saveLogin } from "../../client/cli/saved-login.ts";
-import { ensureAdminToken } from "../../client/local/admin-token.ts";
-import { announceBoard } from "../../client/local/running.ts";
+import { ensureAdminToken } from "../../client/common/admin-token.ts";
+import { findConnection } from "../../client/common/connection.ts";
+import { announceBoard } from "../../client/common/running.ts";
+import { saveLogin } from "../../client/common/saved-login.ts";
 import { problemDocument } from "../../worker/protocol/problems.ts";
 import { newShell } from "../support/cli.ts";
 

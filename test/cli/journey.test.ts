@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { packageRoot } from "../../client/local/paths.ts";
+import { packageRoot } from "../../client/common/paths.ts";
 import { startCli } from "../support/cli.ts";
 import { runInProcess, shellWords } from "../support/cli-in-process.ts";
 

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { print, styled } from "../../client/cli/output/print.ts";
-import { table } from "../../client/cli/output/table.ts";
 import { showAnything } from "../../client/cli/views/anything.ts";
+import { print, styled } from "../../client/common/terminal/print.ts";
+import { table } from "../../client/common/terminal/table.ts";
 import { startCli } from "../support/cli.ts";
 import { runInProcess, shellWords } from "../support/cli-in-process.ts";
 

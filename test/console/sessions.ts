@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { packageRoot } from "../../client/common/paths.ts";
 import { hold } from "../../client/demo/showcase/acts.ts";
-import { packageRoot } from "../../client/local/paths.ts";
 import { newShell, startProcess } from "../support/cli.ts";
 import { expectAccessible, loaded, newPage, openConsole, PATIENCE, visit } from "./browser.ts";
 import { pagesOf, sharedBoard } from "./stage.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { packageRoot } from "../../client/local/paths.ts";
+import { packageRoot } from "../../client/common/paths.ts";
 import { MUSTER, startCli, startProcess } from "../support/cli.ts";
 import { pages } from "./pages.ts";
 

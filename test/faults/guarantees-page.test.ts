@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packageRoot } from "../../client/local/paths.ts";
+import { packageRoot } from "../../client/common/paths.ts";
 
 const read = (path) => readFileSync(join(packageRoot(), path), "utf8");
 const NAMED_TEST = /^\| \[.+\]\(\.\.\/(test\/.+)\) \| (.+) \|$/gm;

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { packageRoot } from "../../client/common/paths.ts";
 import { drain } from "../../client/demo/drain.ts";
 import { planImport } from "../../client/importers/plan.ts";
 import { readBacklog } from "../../client/importers/read.ts";
 import { place, send } from "../../client/importers/send.ts";
-import { packageRoot } from "../../client/local/paths.ts";
 import { startBoard } from "../../client/local/server.ts";
 import { createClient } from "../../client/sdk/index.ts";
 import { allTasks } from "./support.ts";

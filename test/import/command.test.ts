@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { packageRoot } from "../../client/common/paths.ts";
 import { place, send } from "../../client/importers/send.ts";
-import { packageRoot } from "../../client/local/paths.ts";
 import { startCli } from "../support/cli.ts";
 import { allTasks, beads, fixture, fixtureText, planOf } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { packageRoot } from "../../client/common/paths.ts";
 import { Ledger } from "../../client/demo/ledger.ts";
-import { packageRoot } from "../../client/local/paths.ts";
 import { startProcess } from "../support/cli.ts";
 import { fixture } from "./support.ts";
 

@@ -1,10 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { UserError } from "../../client/common/user-error.ts";
 import { FORMATS } from "../../client/importers/backlog.ts";
 import { toBatches } from "../../client/importers/batches.ts";
-import { UserError } from "../../client/local/user-error.ts";
 import { isOpen, LIMITS, operations } from "../../client/sdk/index.ts";
-import { findCycle } from "../../worker/rules/cycles.ts";
+import { findCycle } from "../../worker/rules/tasks/cycles.ts";
 import { validate } from "../../worker/runtime/validate.ts";
 import { beads, fixtureText, planOf } from "./support.ts";
 

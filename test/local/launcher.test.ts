@@ -1,8 +1,8 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { packageRoot } from "../../client/common/paths.ts";
 import { isRecentEnough } from "../../client/local/launcher/node.mjs";
-import { packageRoot } from "../../client/local/paths.ts";
 import { MUSTER, newShell, startProcess } from "../support/cli.ts";
 
 let shell;

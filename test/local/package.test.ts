@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { packageRoot } from "../../client/local/paths.ts";
+import { packageRoot } from "../../client/common/paths.ts";
 import { COMPATIBILITY } from "../../client/local/server.ts";
 import { newShell, startProcess } from "../support/cli.ts";
 

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { savedLogin } from "../../client/cli/saved-login.ts";
+import { savedLogin } from "../../client/common/saved-login.ts";
 import { deploy } from "../../client/deploy/deploy.ts";
 import { handOver } from "../../client/deploy/hand-over.ts";
 import { Wrangler } from "../../client/deploy/wrangler.ts";
@@ -131,7 +131,7 @@ test("a board that fails its health check fails the deploy, unless an operator c
 
 test.each([
   ["wrangler.toml", "muster", ["node_modules/wrangler/bin/wrangler.js", "deploy", "--dry-run"]],
-  ["a further board", "shop-2", ["client/deploy/main.ts", "--dry-run", "--name", "shop-2"]],
+  ["a further board", "shop-2", ["client/cli/deploy-script.ts", "--dry-run", "--name", "shop-2"]],
 ])("the real `wrangler deploy --dry-run` passes for %s", async (_what, database, args) => {
   const home = scratch();
   const env = {

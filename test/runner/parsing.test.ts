@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { OutputReader } from "../../client/runner/agent-output.ts";
+import { OutputReader } from "../../client/harnesses/output.ts";
 import { parseUntil } from "../../client/runner/until.ts";
 
 const lines = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");

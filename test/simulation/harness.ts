@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
+import { packageRoot } from "../../client/common/paths.ts";
 import { migrate } from "../../client/local/migrate.ts";
-import { packageRoot } from "../../client/local/paths.ts";
 import { COMPATIBILITY } from "../../client/local/server.ts";
 
 /** Many short histories find more than one long one, and replay sooner. */

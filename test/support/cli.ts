@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { packageRoot } from "../../client/local/paths.ts";
+import { packageRoot } from "../../client/common/paths.ts";
 import { startBoard } from "../../client/local/server.ts";
 import { createClient } from "../../client/sdk/index.ts";
 

@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { ROLES } from "../../worker/protocol/agents.ts";
-import { EXPORTED_TABLES } from "../../worker/store/exported-tables.ts";
+import { EXPORTED_TABLES } from "../../worker/store/backup/exported-tables.ts";
 import { newBoard, take } from "./board.ts";
 import { meter } from "./meter.ts";
 

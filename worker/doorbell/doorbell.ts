@@ -1,7 +1,8 @@
 import { DurableObject } from "cloudflare:workers";
-import { type Env, servicesFor } from "../env.ts";
-import { sweepOnTimer } from "../operations/sweep.ts";
-import type { Bell, Interest, Ring } from "./bell.ts";
+import { sweepOnTimer } from "../operations/sweep/sweep.ts";
+import type { Bell, Interest, Ring } from "../runtime/bell.ts";
+import type { Env } from "../runtime/environment.ts";
+import { servicesFor } from "../services.ts";
 import { Waiters } from "./waiters.ts";
 
 const SOONEST_SWEEP_MS = 250;

@@ -1,4 +1,4 @@
-import { ASKING_MS, type Interest, type Ring } from "./bell.ts";
+import { ASKING_MS, type Interest, type Ring } from "../runtime/bell.ts";
 
 // Long enough to cover the gap between a poll and its wait.
 const REMEMBER_MS = 5_000;

@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { id, json, jsonObject, time } from "./common.ts";
-import { budget, check, checkResult, left } from "./contract.ts";
-import { effect } from "./effects.ts";
-import { failure, gate, question, status } from "./tasks.ts";
+import { id, time } from "./common.ts";
+import { left } from "./contract.ts";
+import { gate, question } from "./tasks.ts";
 
 export const allocationKind = z.enum(["work", "verification"]);
 export type AllocationKind = z.infer<typeof allocationKind>;
@@ -53,47 +52,6 @@ export const intent = z.object({
   retryAfterSeconds: z.number().optional(),
 });
 export type Intent = z.infer<typeof intent>;
-
-export const related = z.object({
-  id,
-  title: z.string(),
-  status,
-  summary: z.string().nullable(),
-  commit: z.string().nullable().describe("Its `state.commit`."),
-});
-export type Related = z.infer<typeof related>;
-
-export const brief = z.object({
-  taskId: id,
-  allocationId: id,
-  kind: allocationKind,
-  contractVersion: z.int(),
-  title: z.string(),
-  rules: z.string(),
-  outcome: z.string(),
-  constraints: z.array(z.string()).describe("Inherited ones first, each word for word."),
-  checks: z.array(check),
-  scope: z.array(z.string()),
-  inheritedScopes: z.array(z.array(z.string())).describe("A target must lie in each of these too."),
-  watch: z.array(z.string()),
-  budget,
-  left,
-  noopStreak: z.int(),
-  rereadRequired: z.boolean(),
-  warnings: z.array(z.string()),
-  state: jsonObject,
-  facts: z.record(z.string(), json),
-  effects: z.array(effect),
-  handoff: z.string().nullable(),
-  failures: z.array(failure),
-  guidance: z.string().nullable(),
-  submission: z.object({ summary: z.string().nullable(), checks: z.array(checkResult) }).nullable(),
-  dependencies: z.array(related),
-  children: z.array(related),
-  lookalikes: z.array(related),
-  text: z.string().describe("The same as Markdown, of at most 9,000 characters."),
-});
-export type Brief = z.infer<typeof brief>;
 
 export const directive = z.enum(["continue", "reread", "finish", "stop"]);
 export type Directive = z.infer<typeof directive>;

@@ -1,6 +1,7 @@
 export { type Agent, type Cursor, ROLES, type Role } from "./agents.ts";
-export type { Allocation, Brief, Directive, EndReason, Related, StepReply, Why } from "./allocations.ts";
+export type { Allocation, Directive, EndReason, StepReply, Why } from "./allocations.ts";
 export type { AttentionItem, AttentionKind } from "./attention.ts";
+export type { Brief, Related } from "./brief.ts";
 export type { Alarm, ChainHealth, Rate } from "./chains.ts";
 export type { Json } from "./common.ts";
 export type { Budget, Check, CheckInput, CheckResult, Contract, Left, Spend, Spent } from "./contract.ts";

@@ -1,12 +1,12 @@
 import type { Json } from "../protocol/common.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Draft } from "./draft.ts";
-import { renew } from "./leases.ts";
-import { escalate } from "./lifecycle.ts";
 import type { AllocationRow, EffectRow } from "./model.ts";
-import { expectInScope, expectWithinPolicy, type MutationWindow, wouldPass } from "./mutations.ts";
 import { refuse, refuseField } from "./refusal.ts";
+import { escalate } from "./tasks/lifecycle.ts";
 import { byteLength } from "./values.ts";
+import { renew } from "./work/leases.ts";
+import { expectInScope, expectWithinPolicy, type MutationWindow, wouldPass } from "./work/mutations.ts";
 
 /**
  * Counts an effect that was asked for. `taken` is the effect that holds its once-only key, if one does.

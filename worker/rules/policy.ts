@@ -1,7 +1,7 @@
 import type { Budget } from "../protocol/contract.ts";
 import type { Policy, PolicyChange } from "../protocol/policy.ts";
-import { admitChecks } from "./checks.ts";
 import { refuseField } from "./refusal.ts";
+import { admitChecks } from "./work/checks.ts";
 
 function changeBudget(current: Budget, change: PolicyChange["maxBudget"]): Budget {
   return Object.fromEntries(Object.entries({ ...current, ...change }).filter(([, value]) => value !== null)) as Budget;

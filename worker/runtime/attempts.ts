@@ -1,8 +1,9 @@
 import { refuse } from "../rules/refusal.ts";
 import { Conflict, Transient } from "../store/failures.ts";
 import { type Call, sleep } from "./call.ts";
-import { Context, Restart } from "./context.ts";
-import { blameSchema } from "./upkeep.ts";
+import { Context } from "./context.ts";
+import { blameSchema } from "./serving.ts";
+import { Restart } from "./signals.ts";
 
 const TRANSIENT_RETRIES = 2;
 const LONGEST_BACKOFF_MS = 200;

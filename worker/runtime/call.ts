@@ -1,7 +1,7 @@
-import type { Interest, Ring } from "../doorbell/bell.ts";
-import type { Services } from "../env.ts";
 import { Database } from "../store/database.ts";
 import type { Credential, Session } from "../store/session.ts";
+import type { Interest, Ring } from "./bell.ts";
+import type { Services } from "./environment.ts";
 import { logError } from "./log.ts";
 
 /** The Free plan allows 50 queries in one invocation. The rest are kept for finishing up. */

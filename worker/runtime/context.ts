@@ -1,35 +1,28 @@
 import type { SQL } from "drizzle-orm";
-import type { Interest, Ring } from "../doorbell/bell.ts";
-import type { Services } from "../env.ts";
 import type { Policy } from "../protocol/policy.ts";
-import { isOpen, type Task } from "../protocol/tasks.ts";
-import { BOARD_ACTOR, Draft, type Family } from "../rules/draft.ts";
-import { type Refusal, refuse } from "../rules/refusal.ts";
-import { refuseFrozen } from "../rules/upkeep.ts";
-import { type Blockers, type GatePolicy, waitingOn } from "../rules/waiting.ts";
-import { blockersById, commitStatements, conclusion, type Extras, forgetReceipt } from "../store/commit.ts";
+import { refuseFrozen } from "../rules/backup.ts";
+import type { Family } from "../rules/draft.ts";
+import { BOARD_ACTOR, Draft } from "../rules/draft.ts";
+import type { Refusal } from "../rules/refusal.ts";
+import { refuse } from "../rules/refusal.ts";
+import { waitingOn } from "../rules/tasks/waiting.ts";
+import { thaw } from "../store/backup/state.ts";
+import type { Extras } from "../store/commit.ts";
+import { blockersById, commitStatements, conclusion, forgetReceipt } from "../store/commit.ts";
 import type { Queries, Results } from "../store/query.ts";
-import { type Caller, callerName, type Session, session } from "../store/session.ts";
-import { thaw } from "../store/upkeep.ts";
+import type { Caller, Session } from "../store/session.ts";
+import { callerName, session } from "../store/session.ts";
+import type { Interest, Ring } from "./bell.ts";
 import type { Call } from "./call.ts";
+import type { Services } from "./environment.ts";
 import { newsOf } from "./news.ts";
-import { expectServing } from "./upkeep.ts";
+import { expectServing } from "./serving.ts";
+import { Replay, Restart } from "./signals.ts";
+import type { TaskReply } from "./task-reply.ts";
+import { openTasksIn } from "./task-reply.ts";
 
 export const RECEIPT_MS = 24 * 3_600_000;
 const SETTLE_PASSES = 4;
-
-/** Thrown to begin the operation again, on fresh data. */
-export class Restart extends Error {}
-
-/** Thrown when the idempotency key already has a result. */
-export class Replay extends Error {
-  readonly result: object;
-
-  constructor(result: object) {
-    super();
-    this.result = result;
-  }
-}
 
 export interface CommitOptions<Reads extends Queries> extends Extras {
   /** Parts of the reply that only the batch knows, by JSON path. */
@@ -41,17 +34,6 @@ export interface CommitOptions<Reads extends Queries> extends Extras {
   reads?: Reads;
   /** What the doorbell should hear, beyond what the draft shows. */
   news?: (read: Results<Reads>) => Partial<Ring>;
-}
-
-interface TaskReply {
-  task?: Task;
-  tasks?: Task[];
-  /** All that `waitingOn` is made from, so that a replay says what the first reply said. */
-  gates?: GatePolicy & { now: number; blockers: Record<number, Blockers> };
-}
-
-function openTasksIn({ task, tasks = [] }: TaskReply): Task[] {
-  return (task ? [task] : tasks).filter(({ status }) => isOpen(status) && status !== "active");
 }
 
 /** One attempt at an operation: load, decide, commit. */

@@ -1,7 +1,7 @@
-import type { Env } from "../env.ts";
 import { refuse } from "../rules/refusal.ts";
 import { sha256 } from "../rules/values.ts";
 import type { Credential } from "../store/session.ts";
+import type { Env } from "./environment.ts";
 
 let admin: { token: string; hash: string } | undefined;
 

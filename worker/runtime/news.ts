@@ -1,10 +1,10 @@
-import type { Ring } from "../doorbell/bell.ts";
-import type { Env } from "../env.ts";
+import { lookAfter } from "../rules/attention/webhook.ts";
 import type { Draft } from "../rules/draft.ts";
 import { noticesOf } from "../rules/mail/notices.ts";
 import { earliest } from "../rules/values.ts";
-import { pendingForVerifier } from "../rules/verification.ts";
-import { lookAfter } from "../rules/webhook.ts";
+import { pendingForVerifier } from "../rules/work/verification.ts";
+import type { Ring } from "./bell.ts";
+import type { Env } from "./environment.ts";
 
 /** Events after which a gate may have opened. */
 const OPENS_GATES = /^(task\.(?!checked|updated)|allocation\.ended|policy\.|agent\.updated)/;

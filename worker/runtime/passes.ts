@@ -1,6 +1,6 @@
 import { sign, verify } from "hono/jwt";
-import type { Env } from "../env.ts";
 import type { Credential } from "../store/session.ts";
+import type { Env } from "./environment.ts";
 
 /**
  * A credential that the board has signed for a browser. It names the token's hash, so rotating or revoking the

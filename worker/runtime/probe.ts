@@ -1,7 +1,7 @@
-import type { Services } from "../env.ts";
 import type { CheckResult } from "../protocol/contract.ts";
-import type { HttpCheck } from "../rules/checks.ts";
-import { judgeResponse, keepsSecret, matchingHost } from "../rules/http-checks.ts";
+import type { HttpCheck } from "../rules/work/checks.ts";
+import { judgeResponse, keepsSecret, matchingHost } from "../rules/work/http-checks.ts";
+import type { Services } from "./environment.ts";
 import { readAtMost } from "./read-at-most.ts";
 
 const TIMEOUT_MS = 5_000;

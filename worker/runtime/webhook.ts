@@ -1,5 +1,5 @@
-import type { Env, Services } from "../env.ts";
-import type { Outcome } from "../rules/webhook.ts";
+import type { Outcome } from "../rules/attention/webhook.ts";
+import type { Env, Services } from "./environment.ts";
 
 const TIMEOUT_MS = 5_000;
 

@@ -1,10 +1,10 @@
-import { type SQL, sql } from "drizzle-orm";
+import type { SQL } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Role } from "../protocol/agents.ts";
-import type { Policy } from "../protocol/policy.ts";
+import type { Query } from "./query.ts";
 import {
   about,
   allOf,
-  asJson,
   assignments,
   commas,
   each,
@@ -12,7 +12,6 @@ import {
   insertRows,
   mapQuery,
   plainRows,
-  type Query,
   rowsOf,
   scalar,
 } from "./query.ts";
@@ -53,8 +52,4 @@ export function notesOf(agent: SQL): Query<string> {
 
 export function storeNotes(name: string, notes: string): SQL {
   return sql`update agents set notes = ${notes} where name = ${name}`;
-}
-
-export function storePolicy(policy: Policy): SQL {
-  return sql`update board set rev = rev + 1, policy = ${asJson(policy)}`;
 }

@@ -2,9 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Draft, Tracked } from "../rules/draft.ts";
 import type { AllocationRow } from "../rules/model.ts";
 import { unique } from "../rules/values.ts";
-import { BLOCKERS, refreshBlocked } from "./gates.ts";
 import { mailWrites } from "./mail/notices.ts";
-import { contractsUnchanged } from "./proposals.ts";
 import {
   allOf,
   asJson,
@@ -22,8 +20,10 @@ import {
 import { events } from "./schema/board.ts";
 import { allocations } from "./schema/work.ts";
 import { HEAD, type Session, sessionUnchanged } from "./session.ts";
-import { gateSeeds, noOpenChildren, type TaskChange, tasksUnchanged, taskWrites } from "./task-writes.ts";
-import { followersSince, followSurvivors } from "./twins.ts";
+import { BLOCKERS, refreshBlocked } from "./tasks/gates.ts";
+import { contractsUnchanged } from "./tasks/proposals.ts";
+import { followersSince, followSurvivors } from "./tasks/twins.ts";
+import { gateSeeds, noOpenChildren, type TaskChange, tasksUnchanged, taskWrites } from "./tasks/writes.ts";
 
 /** What a commit needs besides its draft. */
 export interface Extras {

@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Imported } from "../protocol/operations/imports.ts";
 import type { Source } from "../protocol/tasks.ts";
-import type { ImportRow, OriginalRow } from "../rules/importing.ts";
+import type { ImportRow, OriginalRow } from "../rules/imports.ts";
 import { asJson, insertRows, plainRows, type Query, rowsOf } from "./query.ts";
 import { imports, originals } from "./schema/imports.ts";
 

@@ -1,13 +1,13 @@
 import { type SQL, sql } from "drizzle-orm";
 import { ADMIN } from "../protocol/agents.ts";
 import { DEFAULT_POLICY, type Policy } from "../protocol/policy.ts";
+import type { Upkeep } from "../rules/backup.ts";
 import type { Actor } from "../rules/model.ts";
-import type { MutationWindow } from "../rules/mutations.ts";
-import type { Upkeep } from "../rules/upkeep.ts";
+import type { MutationWindow } from "../rules/work/mutations.ts";
+import { TAKES_WRITES, UPKEEP } from "./backup/state.ts";
 import { APPLIED_MIGRATION } from "./migrations.ts";
 import { first, mapQuery, type Query, raw, rowsOf } from "./query.ts";
 import { agents } from "./schema/board.ts";
-import { TAKES_WRITES, UPKEEP } from "./upkeep.ts";
 
 /** Who is calling: the admin, the bearer of a token, or the board itself. */
 export type Credential = { kind: "admin" } | { kind: "token"; hash: string } | { kind: "board" };

@@ -1,13 +1,14 @@
 import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { routePath } from "hono/route";
-import { type Env, type Services, servicesFor } from "../env.ts";
+import { execute } from "../dispatch.ts";
 import { problemDocument } from "../protocol/problems.ts";
 import { OPERATION_NAMES, operations } from "../protocol/table.ts";
 import { credentialFor } from "../runtime/credentials.ts";
-import { execute } from "../runtime/execute.ts";
+import type { Env, Services } from "../runtime/environment.ts";
 import { RateLimiter } from "../runtime/rate-limit.ts";
-import { checkHealth } from "../runtime/upkeep.ts";
+import { checkHealth } from "../runtime/serving.ts";
+import { servicesFor } from "../services.ts";
 import { consoleAsset } from "./console.ts";
 import { bearerToken, gatherInput } from "./input.ts";
 import { expectOwnOrigin, serveMcp } from "./mcp/endpoint.ts";

@@ -1,4 +1,4 @@
-import type { Env } from "../env.ts";
+import type { Env } from "../runtime/environment.ts";
 
 const API_PATHS = /^\/(v1|auth|mcp|cdn-cgi)(\/|$)/;
 

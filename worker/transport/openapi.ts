@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { allocation, brief } from "../protocol/allocations.ts";
+import { allocation } from "../protocol/allocations.ts";
+import { brief } from "../protocol/brief.ts";
 import { check, contract } from "../protocol/contract.ts";
 import { event } from "../protocol/events.ts";
 import { type Operation, pathFields } from "../protocol/operation.ts";

@@ -1,6 +1,6 @@
 import type { Context as HonoContext } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import type { Env, Services } from "../env.ts";
+import { execute } from "../dispatch.ts";
 import {
   LINK_SECONDS,
   PROOF_HEADER,
@@ -14,11 +14,11 @@ import { Refusal, refuse, refuseField } from "../rules/refusal.ts";
 import { iso, sha256 } from "../rules/values.ts";
 import { attempt } from "../runtime/attempts.ts";
 import { Call } from "../runtime/call.ts";
-import { Replay } from "../runtime/context.ts";
 import { credentialFor } from "../runtime/credentials.ts";
-import { execute } from "../runtime/execute.ts";
+import type { Env, Services } from "../runtime/environment.ts";
 import { issuePass, readPass } from "../runtime/passes.ts";
 import type { RateLimiter } from "../runtime/rate-limit.ts";
+import { Replay } from "../runtime/signals.ts";
 import { validate } from "../runtime/validate.ts";
 import type { Credential } from "../store/session.ts";
 import type { App } from "./app.ts";

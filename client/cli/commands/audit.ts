@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { EXIT } from "../../common/exit-codes.ts";
+import { printJson, printLines } from "../../common/terminal/print.ts";
 import { defineCommand } from "../define.ts";
-import { EXIT } from "../exit-codes.ts";
-import { printJson, printLines } from "../output/print.ts";
 
 export function auditCommand(program: Command): void {
   defineCommand(program, {
@@ -13,7 +13,7 @@ export function auditCommand(program: Command): void {
     .action(async (options: { json?: boolean }) => {
       const [{ audit }, { connect }, { auditView }] = await Promise.all([
         import("../../audit/audit.ts"),
-        import("../connect.ts"),
+        import("../../common/connect.ts"),
         import("../views/audit.ts"),
       ]);
       const report = await audit(connect());

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { defineCommand } from "../define.ts";
 
-const actions = () => import("../../backup/commands.ts");
+const actions = () => import("../actions/backup.ts");
 
 export function backupCommands(program: Command): void {
   defineCommand(program, {

@@ -1,12 +1,13 @@
 import { type Command, Option } from "commander";
-import { UserError } from "../../local/user-error.ts";
+import { connect } from "../../common/connect.ts";
+import { wholeNumber } from "../../common/option-parsers.ts";
+import { count } from "../../common/terminal/format.ts";
+import { type Line, printJson, printLines } from "../../common/terminal/print.ts";
+import { UserError } from "../../common/user-error.ts";
 import type { Client, Message } from "../../sdk/index.ts";
 import { allPages } from "../../sdk/pages.ts";
-import { connect } from "../connect.ts";
-import { defineCommand, wholeNumber } from "../define.ts";
+import { defineCommand } from "../define.ts";
 import { parsePast } from "../input/times.ts";
-import { count } from "../output/format.ts";
-import { type Line, printJson, printLines } from "../output/print.ts";
 import { showChainHealth } from "../views/chain-health.ts";
 import { showThread } from "../views/thread.ts";
 

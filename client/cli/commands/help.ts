@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import { defineCommand, findCommand } from "../define.ts";
 
 /** Commander's own takes one word, so it cannot show `agent add`. */

@@ -1,10 +1,10 @@
 import { Argument, type Command, Option } from "commander";
+import { print, printJson, styled, warn } from "../../common/terminal/print.ts";
+import { UserError } from "../../common/user-error.ts";
 import { HOOK_ROLES, type HookRole } from "../../hooks/roles.ts";
 import { TOOLS, type Tool } from "../../hooks/setup/record.ts";
 import type { SetupResult } from "../../hooks/setup/setup.ts";
-import { UserError } from "../../local/user-error.ts";
 import { defineCommand } from "../define.ts";
-import { print, printJson, styled, warn } from "../output/print.ts";
 
 interface SetupOptions {
   role?: HookRole;

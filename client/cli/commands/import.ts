@@ -27,5 +27,5 @@ export function importCommand(program: Command): void {
     .option("--encoding <name>", "Such as windows-1252. UTF-8, and UTF-16 with a byte order mark, need none.")
     .option("--verbose", "List every record and repair.")
     .option("--json", "Print the report as JSON.")
-    .action(async (path, options) => (await import("../../importers/run.ts")).runImport(path, options));
+    .action(async (path, options) => (await import("../actions/import.ts")).runImport(path, options));
 }

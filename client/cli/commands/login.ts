@@ -1,13 +1,13 @@
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { UserError } from "../../local/user-error.ts";
+import { checkedToken } from "../../common/connect.ts";
+import { boardUrl } from "../../common/connection.ts";
+import { forgetLogin, loginPath, saveLogin } from "../../common/saved-login.ts";
+import { print, warn } from "../../common/terminal/print.ts";
+import { UserError } from "../../common/user-error.ts";
 import { createClient, isRefusal } from "../../sdk/index.ts";
-import { checkedToken } from "../connect.ts";
-import { boardUrl } from "../connection.ts";
 import { defineCommand } from "../define.ts";
 import { readText } from "../input/document.ts";
-import { print, warn } from "../output/print.ts";
-import { forgetLogin, loginPath, saveLogin } from "../saved-login.ts";
 
 /** With no output stream, readline echoes nothing. */
 async function promptForToken(): Promise<string> {

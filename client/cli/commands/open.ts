@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { print, printJson, warn } from "../../common/terminal/print.ts";
 import { defineCommand } from "../define.ts";
-import { print, printJson, warn } from "../output/print.ts";
 
 export function openCommand(program: Command): void {
   defineCommand(program, {
@@ -11,7 +11,7 @@ export function openCommand(program: Command): void {
     .option("--print", "Print the link, and open no browser.")
     .option("--json", "Print the link and its expiry as JSON, and open no browser.")
     .action(async (options) => {
-      const { requireConnection } = await import("../connect.ts");
+      const { requireConnection } = await import("../../common/connect.ts");
       const { openBrowser, signInLink } = await import("../../local/open-console.ts");
       const link = await signInLink(requireConnection());
       if (options.json) return printJson(link);

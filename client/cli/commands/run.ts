@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { wholeNumber } from "../../common/option-parsers.ts";
 import { RUNNER_DEFAULTS, type RunnerOptions } from "../../runner/options.ts";
 import { parseUntil } from "../../runner/until.ts";
-import { defineCommand, wholeNumber } from "../define.ts";
+import { defineCommand } from "../define.ts";
 
 const MAX_JOBS = 64;
 const MAX_SECONDS = 4 * 3_600;

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { DEFAULT_PORT } from "../connection.ts";
-import { defineCommand, wholeNumber } from "../define.ts";
-import { warn } from "../output/print.ts";
-import { savedLogin } from "../saved-login.ts";
+import { DEFAULT_PORT } from "../../common/connection.ts";
+import { wholeNumber } from "../../common/option-parsers.ts";
+import { savedLogin } from "../../common/saved-login.ts";
+import { warn } from "../../common/terminal/print.ts";
+import { defineCommand } from "../define.ts";
 
 export function serveCommand(program: Command): void {
   defineCommand(program, {

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import { connect } from "../../common/connect.ts";
+import { wholeNumber } from "../../common/option-parsers.ts";
+import { print, styled, warn } from "../../common/terminal/print.ts";
+import { safeJson } from "../../common/terminal/safe.ts";
 import { type EventType, isOutage } from "../../sdk/index.ts";
 import { backoffMs, sleep } from "../../sdk/time.ts";
-import { connect } from "../connect.ts";
-import { defineCommand, wholeNumber } from "../define.ts";
-import { print, styled, warn } from "../output/print.ts";
-import { safeJson } from "../output/safe.ts";
+import { defineCommand } from "../define.ts";
 import { showEvent } from "../views/events.ts";
 
 interface WatchOptions {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { connect } from "../../common/connect.ts";
+import { wholeNumber } from "../../common/option-parsers.ts";
+import { printJson, printLines } from "../../common/terminal/print.ts";
 import type { Client, Role } from "../../sdk/index.ts";
-import { connect } from "../connect.ts";
-import { defineCommand, wholeNumber } from "../define.ts";
-import { printJson, printLines } from "../output/print.ts";
+import { defineCommand } from "../define.ts";
 import { type Explanation, type Standing, showWhy } from "../views/why.ts";
 
 const MOST_TASKS_READ = 12;

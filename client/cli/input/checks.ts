@@ -1,5 +1,5 @@
 import { op } from "../../../worker/protocol/contract.ts";
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import { type Fields, parseJson, parseLoose } from "./values.ts";
 
 export const CHECK_FORMS =

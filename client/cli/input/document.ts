@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import { finiteOnly } from "./values.ts";
 
 /** Well past the board's limit on a body, since YAML's comments and indents are not sent. */

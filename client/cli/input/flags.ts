@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { checkInput } from "../../../worker/protocol/contract.ts";
-import { UserError } from "../../local/user-error.ts";
-import { spaced } from "../output/format.ts";
+import { spaced } from "../../common/terminal/format.ts";
+import { UserError } from "../../common/user-error.ts";
 import { CHECK_FORMS, parseCheck } from "./checks.ts";
 import { readText } from "./document.ts";
 import { parseTime, TIME_FORMS } from "./times.ts";

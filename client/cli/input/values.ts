@@ -1,5 +1,5 @@
 import type { Json } from "../../../worker/protocol/common.ts";
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 
 export type Fields = Record<string, unknown>;
 

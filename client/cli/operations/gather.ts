@@ -1,8 +1,8 @@
 import { type Operation, pathFields } from "../../../worker/protocol/operation.ts";
-import { UserError } from "../../local/user-error.ts";
+import { spaced } from "../../common/terminal/format.ts";
+import { UserError } from "../../common/user-error.ts";
 import type { Flag } from "../input/flags.ts";
 import { type Fields, parseNumber } from "../input/values.ts";
-import { spaced } from "../output/format.ts";
 import { isOnAllocation, type Syntax } from "./syntax.ts";
 
 /** A flag or an argument, as it was typed. */

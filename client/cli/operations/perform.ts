@@ -1,10 +1,10 @@
 import { type OperationName, operations } from "../../../worker/protocol/table.ts";
+import { connect } from "../../common/connect.ts";
+import { EXIT } from "../../common/exit-codes.ts";
+import { reportFailure } from "../../common/failures.ts";
+import { print, printJson, printLines, styled, warn } from "../../common/terminal/print.ts";
 import type { CallOptions } from "../../sdk/index.ts";
-import { connect } from "../connect.ts";
-import { EXIT } from "../exit-codes.ts";
-import { reportFailure } from "../failures.ts";
 import type { Fields } from "../input/values.ts";
-import { print, printJson, printLines, styled, warn } from "../output/print.ts";
 import { showAnything } from "../views/anything.ts";
 import type { Spec } from "./spec.ts";
 

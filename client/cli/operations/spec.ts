@@ -1,9 +1,9 @@
 import type { Input, OperationName, Output } from "../../../worker/protocol/table.ts";
+import type { Line } from "../../common/terminal/print.ts";
 import type { CallOptions, Client } from "../../sdk/index.ts";
 import type { CommandHelp } from "../define.ts";
 import type { Flag, Wording } from "../input/flags.ts";
 import type { Fields } from "../input/values.ts";
-import type { Line } from "../output/print.ts";
 
 /** How an operation reads on a command line. All of it is optional: the table of operations supplies the rest. */
 export interface Spec<In = Fields, Out = unknown> {

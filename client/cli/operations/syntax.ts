@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { type Operation, pathFields } from "../../../worker/protocol/operation.ts";
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import { readDocument } from "../input/document.ts";
 import { clearFlag, type Flag, flagsFor, type Wording } from "../input/flags.ts";
 import { PAST_FORMS, parsePast } from "../input/times.ts";

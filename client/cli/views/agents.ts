@@ -1,8 +1,8 @@
 import type { Agent } from "../../../worker/protocol/agents.ts";
-import { next } from "../output/details.ts";
-import { badge, relative, spaced } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
-import { table } from "../output/table.ts";
+import { next } from "../../common/terminal/details.ts";
+import { badge, relative, spaced } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { table } from "../../common/terminal/table.ts";
 
 export function showAgents(agents: Agent[]): Line[] {
   if (agents.length === 0) return ["No agents."];

@@ -1,8 +1,8 @@
 import type { Output } from "../../../worker/protocol/table.ts";
-import { details } from "../output/details.ts";
-import { badge, relative } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
-import { table } from "../output/table.ts";
+import { details } from "../../common/terminal/details.ts";
+import { badge, relative } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { table } from "../../common/terminal/table.ts";
 
 export function showAllocations({ allocations }: Output<"listAllocations">): Line[] {
   if (allocations.length === 0) return ["No allocations."];

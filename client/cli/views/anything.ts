@@ -1,7 +1,7 @@
+import { type Detail, details } from "../../common/terminal/details.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { table } from "../../common/terminal/table.ts";
 import { type Fields, isFields } from "../input/values.ts";
-import { type Detail, details } from "../output/details.ts";
-import type { Line } from "../output/print.ts";
-import { table } from "../output/table.ts";
 
 function textOf(value: unknown): string {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "-");

@@ -1,9 +1,9 @@
 import type { AttentionItem } from "../../../worker/protocol/attention.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
-import { details } from "../output/details.ts";
-import { relative } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
-import { table } from "../output/table.ts";
+import { details } from "../../common/terminal/details.ts";
+import { relative } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { table } from "../../common/terminal/table.ts";
 
 function advice({ kind, reason, taskId, alarmId, chainIds }: AttentionItem): string {
   if (kind === "restore") return "`muster go-ahead` allows once-only effects again.";

@@ -1,7 +1,7 @@
 import type { AuditReport } from "../../audit/audit.ts";
 import { type Finding, PROMISES } from "../../audit/findings.ts";
-import { type Line, styled } from "../output/print.ts";
-import { safeLine } from "../output/safe.ts";
+import { type Line, styled } from "../../common/terminal/print.ts";
+import { safeLine } from "../../common/terminal/safe.ts";
 
 const SHOWN_PER_PROMISE = 10;
 

@@ -1,8 +1,8 @@
 import type { Alarm, ChainHealth, Rate } from "../../../worker/protocol/chains.ts";
-import { details } from "../output/details.ts";
-import { count } from "../output/format.ts";
-import { type Line, styled } from "../output/print.ts";
-import { type Cell, table } from "../output/table.ts";
+import { details } from "../../common/terminal/details.ts";
+import { count } from "../../common/terminal/format.ts";
+import { type Line, styled } from "../../common/terminal/print.ts";
+import { type Cell, table } from "../../common/terminal/table.ts";
 
 const PAIRS_SHOWN = 10;
 const NOTES_SHOWN = 3;

@@ -1,7 +1,7 @@
 import type { CheckInput, CheckResult } from "../../../worker/protocol/contract.ts";
-import { type Detail, details } from "../output/details.ts";
-import { spaced } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
+import { type Detail, details } from "../../common/terminal/details.ts";
+import { spaced } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
 
 /** A check, much as `--check` takes it. */
 export function describeCheck(check: CheckInput): string {

@@ -1,9 +1,9 @@
 import type { BoardEvent } from "../../../worker/protocol/events.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
-import { next } from "../output/details.ts";
-import { amounts, pairs, spaced } from "../output/format.ts";
-import { type Line, type Style, styled } from "../output/print.ts";
-import { safeLine } from "../output/safe.ts";
+import { next } from "../../common/terminal/details.ts";
+import { amounts, pairs, spaced } from "../../common/terminal/format.ts";
+import { type Line, type Style, styled } from "../../common/terminal/print.ts";
+import { safeLine } from "../../common/terminal/safe.ts";
 
 const LONGEST_GIST = 160;
 const STYLES: Record<string, Style> = { "task.done": "green", "task.escalated": "red", "budget.warning": "yellow" };

@@ -1,8 +1,8 @@
 import type { Directive } from "../../../worker/protocol/allocations.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
-import { details, next } from "../output/details.ts";
-import { amounts, badge, relative } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
+import { details, next } from "../../common/terminal/details.ts";
+import { amounts, badge, relative } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
 import { showResults } from "./checks.ts";
 import { headline, showStatus } from "./tasks.ts";
 import { showWaits } from "./waits.ts";

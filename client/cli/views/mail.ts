@@ -1,10 +1,10 @@
 import type { Message } from "../../../worker/protocol/mail.ts";
 import { mailText } from "../../../worker/protocol/mail-text.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
-import { details, next } from "../output/details.ts";
-import { badge, relative, spaced } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
-import { table } from "../output/table.ts";
+import { details, next } from "../../common/terminal/details.ts";
+import { badge, relative, spaced } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { table } from "../../common/terminal/table.ts";
 
 export function stateOf({ droppedAt, held, readAt }: Message): string {
   if (droppedAt !== null) return "dropped";

@@ -1,10 +1,10 @@
 import type { Effect } from "../../../worker/protocol/effects.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
-import { details, next } from "../output/details.ts";
-import { badge, relative } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
-import { safeLine } from "../output/safe.ts";
-import { table } from "../output/table.ts";
+import { details, next } from "../../common/terminal/details.ts";
+import { badge, relative } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { safeLine } from "../../common/terminal/safe.ts";
+import { table } from "../../common/terminal/table.ts";
 
 function stateOf({ happened, onceKey }: Effect): string {
   if (happened !== null) return happened ? "happened" : "did not happen";

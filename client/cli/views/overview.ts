@@ -1,9 +1,9 @@
 import type { Tally } from "../../../worker/protocol/operations/overview.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
-import { details } from "../output/details.ts";
-import { amounts, badge, relative } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
-import { type Cell, table } from "../output/table.ts";
+import { details } from "../../common/terminal/details.ts";
+import { amounts, badge, relative } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
+import { type Cell, table } from "../../common/terminal/table.ts";
 
 export const UNATTENDED = "Work is ready, and no agent has asked for any in the last minute.";
 

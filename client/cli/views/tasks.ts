@@ -1,11 +1,11 @@
 import type { Contract } from "../../../worker/protocol/contract.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
 import type { Escalation, Similar, Task, TracedStep } from "../../../worker/protocol/tasks.ts";
-import { type Detail, details } from "../output/details.ts";
-import { amounts, badge, pairs, relative, spaced } from "../output/format.ts";
-import { type Line, styled } from "../output/print.ts";
-import { safeLine } from "../output/safe.ts";
-import { table } from "../output/table.ts";
+import { type Detail, details } from "../../common/terminal/details.ts";
+import { amounts, badge, pairs, relative, spaced } from "../../common/terminal/format.ts";
+import { type Line, styled } from "../../common/terminal/print.ts";
+import { safeLine } from "../../common/terminal/safe.ts";
+import { table } from "../../common/terminal/table.ts";
 import { describeCheck, describeResult } from "./checks.ts";
 import { describeWait, showWaits } from "./waits.ts";
 

@@ -1,8 +1,8 @@
 import type { Message } from "../../../worker/protocol/mail.ts";
-import { next } from "../output/details.ts";
-import { count, relative } from "../output/format.ts";
-import { type Line, styled } from "../output/print.ts";
-import { safeText } from "../output/safe.ts";
+import { next } from "../../common/terminal/details.ts";
+import { count, relative } from "../../common/terminal/format.ts";
+import { type Line, styled } from "../../common/terminal/print.ts";
+import { safeText } from "../../common/terminal/safe.ts";
 import { stateOf } from "./mail.ts";
 
 function showEntry(message: Message): Line[] {

@@ -1,6 +1,6 @@
 import type { Wait } from "../../../worker/protocol/tasks.ts";
-import { details } from "../output/details.ts";
-import type { Line } from "../output/print.ts";
+import { details } from "../../common/terminal/details.ts";
+import type { Line } from "../../common/terminal/print.ts";
 
 export function describeWait({ gate, detail, who }: Wait): string {
   return `${gate}: ${detail} (who can act: ${who})`;

@@ -1,9 +1,9 @@
 import type { Role } from "../../../worker/protocol/agents.ts";
 import type { Allocation } from "../../../worker/protocol/allocations.ts";
 import type { Task, Wait } from "../../../worker/protocol/tasks.ts";
-import { type Detail, details } from "../output/details.ts";
-import { relative } from "../output/format.ts";
-import type { Line } from "../output/print.ts";
+import { type Detail, details } from "../../common/terminal/details.ts";
+import { relative } from "../../common/terminal/format.ts";
+import type { Line } from "../../common/terminal/print.ts";
 import { describeResult } from "./checks.ts";
 import { escalationDetails, headline } from "./tasks.ts";
 import { describeWait } from "./waits.ts";

@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from "node:events";
-import { print } from "../../cli/output/print.ts";
+import { print } from "../../common/terminal/print.ts";
 import { openBrowser, signInLink } from "../../local/open-console.ts";
 import type { LocalBoard } from "../../local/server.ts";
 import { enrolCast } from "./cast.ts";

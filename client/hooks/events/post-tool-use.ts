@@ -1,9 +1,9 @@
 import { matchCommand } from "../guards/commands.ts";
 import { BOARD_TOOL_PREFIX, shellCommand } from "../guards/tools.ts";
+import { pulse } from "../heartbeat.ts";
 import type { Hook } from "../hook.ts";
 import { deliverMail } from "../mail.ts";
 import { type Payload, paragraphs } from "../payload.ts";
-import { pulse } from "../pulse.ts";
 
 function spokeToBoard(payload: Payload): boolean {
   return payload.tool.startsWith(BOARD_TOOL_PREFIX) || !!matchCommand(["muster"], shellCommand(payload) ?? "");

@@ -4,8 +4,8 @@ import { matchCommand } from "../guards/commands.ts";
 import { guardEdit } from "../guards/edits.ts";
 import { guardSubmit } from "../guards/submit.ts";
 import { ASK_TOOLS, editedPaths, SUBMIT_TOOL, shellCommand } from "../guards/tools.ts";
+import { pulse } from "../heartbeat.ts";
 import type { Hook } from "../hook.ts";
-import { pulse } from "../pulse.ts";
 import { definitionOf } from "../roles.ts";
 
 async function readPolicy({ board, memory }: Hook): Promise<void> {

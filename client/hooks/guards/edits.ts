@@ -1,4 +1,4 @@
-import type { Brief } from "../../../worker/protocol/allocations.ts";
+import type { Brief } from "../../../worker/protocol/brief.ts";
 import { withinScopes } from "../../../worker/protocol/scope.ts";
 import type { Hook } from "../hook.ts";
 import { isOutside, scopePath } from "../workspace.ts";

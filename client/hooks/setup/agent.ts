@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { connect, requireConnection } from "../../cli/connect.ts";
-import { UserError } from "../../local/user-error.ts";
+import { connect, requireConnection } from "../../common/connect.ts";
+import { UserError } from "../../common/user-error.ts";
 import { createClient, isRefusal } from "../../sdk/index.ts";
 import type { HookRole } from "../roles.ts";
 import type { SetupAgent, Tool } from "./record.ts";

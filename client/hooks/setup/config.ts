@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { packageRoot } from "../../local/paths.ts";
+import { packageRoot } from "../../common/paths.ts";
 import { ASK_TOOLS, EDIT_TOOLS, SHELL_TOOLS, SUBMIT_TOOL } from "../guards/tools.ts";
 import { type HookRole, ROLE_DEFINITIONS } from "../roles.ts";
 import type { Edit } from "./edits.ts";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { readIfPresent } from "../../local/private-files.ts";
-import { UserError } from "../../local/user-error.ts";
+import { readIfPresent } from "../../common/private-files.ts";
+import { UserError } from "../../common/user-error.ts";
 import { realPath } from "../workspace.ts";
 import { addToJson, type JsonAddition, removeFromJson } from "./json-edits.ts";
 

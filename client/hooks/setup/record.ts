@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { musterHome } from "../../local/paths.ts";
-import { readIfPresent } from "../../local/private-files.ts";
-import { UserError } from "../../local/user-error.ts";
+import { musterHome } from "../../common/paths.ts";
+import { readIfPresent } from "../../common/private-files.ts";
+import { UserError } from "../../common/user-error.ts";
 import { shortHash } from "../memory.ts";
 import type { HookRole } from "../roles.ts";
 import type { Applied } from "./edits.ts";

@@ -1,9 +1,9 @@
 import { rmSync, statSync } from "node:fs";
 import { basename, relative, resolve, sep } from "node:path";
-import { requireConnection } from "../../cli/connect.ts";
-import { writePrivate } from "../../local/private-files.ts";
-import { UserError } from "../../local/user-error.ts";
-import { git, gitList } from "../../runner/git/exec.ts";
+import { requireConnection } from "../../common/connect.ts";
+import { writePrivate } from "../../common/private-files.ts";
+import { UserError } from "../../common/user-error.ts";
+import { git, gitList } from "../../git/exec.ts";
 import { memoryFolder } from "../memory.ts";
 import type { HookRole } from "../roles.ts";
 import { findWorkspace, realPath } from "../workspace.ts";

@@ -1,4 +1,4 @@
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import type { Column } from "./csv-columns.ts";
 import type { Row } from "./csv-table.ts";
 

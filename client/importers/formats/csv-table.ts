@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import { columnsOf } from "./csv-columns.ts";
 
 export interface Row {

@@ -1,4 +1,4 @@
-import { UserError } from "../../local/user-error.ts";
+import { UserError } from "../../common/user-error.ts";
 import { type Backlog, type Entry, newEntry } from "../backlog.ts";
 import { asText, Fields, isObject, plainName } from "../fields.ts";
 import { notATask } from "../json-items.ts";

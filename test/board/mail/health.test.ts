@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { spectralRadius } from "../../../worker/rules/chains/matrix.ts";
+import { spectralRadius } from "../../../worker/rules/mail/chains/matrix.ts";
 import { newBoard, refusal } from "../../support/board.ts";
 import { collect, crew, say, stillBell } from "../../support/mail.ts";
 import { seedTurns, turnsOf } from "../../support/traffic.ts";

@@ -1,8 +1,8 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { exportBoard } from "../../../client/backup/export.ts";
-import { sweepOnTimer } from "../../../worker/operations/sweep.ts";
-import { EXPORTED_TABLES, LEFT_OUT } from "../../../worker/store/exported-tables.ts";
+import { sweepOnTimer } from "../../../worker/operations/sweep/sweep.ts";
+import { EXPORTED_TABLES, LEFT_OUT } from "../../../worker/store/backup/exported-tables.ts";
 import { newBoard, refusal, take } from "../../support/board.ts";
 import { exportText, restoreText, rowLines } from "../../support/exports.ts";
 import { fillBoard, viewBoard } from "../../support/rich-board.ts";
@@ -15,7 +15,7 @@ test("every table and column is exported, or left out on purpose", async () => {
   const tables = await column("select name from sqlite_master where type = 'table'");
   const wanted = tables.filter((table) => !LEFT_OUT.some(({ name }) => name.test(table)));
   const exported = EXPORTED_TABLES.map(({ name }) => name);
-  expect(exported.toSorted(), "list it in worker/store/exported-tables.ts").toEqual(wanted.toSorted());
+  expect(exported.toSorted(), "list it in worker/store/backup/exported-tables.ts").toEqual(wanted.toSorted());
   for (const [index, { name, columns, appendOnly }] of EXPORTED_TABLES.entries()) {
     const stored = await column(`select name from pragma_table_info('${name}')`);
     expect(columns.map((each) => each.name).toSorted(), name).toEqual(stored.toSorted());

@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { Job } from "../../../client/sdk/index.ts";
-import { EXPORTED_TABLES } from "../../../worker/store/exported-tables.ts";
+import { EXPORTED_TABLES } from "../../../worker/store/backup/exported-tables.ts";
 import { newBoard, refusal, take } from "../../support/board.ts";
 import { exportText, restoreText } from "../../support/exports.ts";
 

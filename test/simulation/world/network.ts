@@ -1,6 +1,6 @@
+import { execute } from "../../../worker/dispatch.ts";
 import { Refusal } from "../../../worker/rules/refusal.ts";
 import { credentialFor } from "../../../worker/runtime/credentials.ts";
-import { execute } from "../../../worker/runtime/execute.ts";
 
 const TRIES = 4;
 const LOST = { problem: { code: "lost" } };

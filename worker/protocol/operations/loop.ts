@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { allocation, brief, directive, stepReply, unread } from "../allocations.ts";
+import { allocation, directive, stepReply, unread } from "../allocations.ts";
+import { brief } from "../brief.ts";
 import { allocationId, id, json, key, labels, name, nextPage, paging, text, waitSeconds, words } from "../common.ts";
 import { budget, checkResult, spend, spent } from "../contract.ts";
 import { LIMITS } from "../limits.ts";

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { agent, cursor } from "../agents.ts";
-import { allocation, brief, unread } from "../allocations.ts";
+import { allocation, unread } from "../allocations.ts";
 import { attentionItem } from "../attention.ts";
+import { brief } from "../brief.ts";
 import { id, name, nextPage, paging, seq, text, waitSeconds } from "../common.ts";
 import { event } from "../events.ts";
 import { message } from "../mail.ts";

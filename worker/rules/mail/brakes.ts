@@ -1,5 +1,5 @@
 import type { Policy } from "../../protocol/policy.ts";
-import type { Raised } from "../chains/alarms.ts";
+import type { Raised } from "./chains/alarms.ts";
 import { chainOf, type MessageRow } from "./model.ts";
 
 const MESSAGES_PER_HOP = 10;

@@ -1,10 +1,10 @@
 import type { MessageKind } from "../../protocol/mail.ts";
 import type { Input } from "../../protocol/table.ts";
-import type { Raised } from "../chains/alarms.ts";
 import type { Draft } from "../draft.ts";
 import { refuseField } from "../refusal.ts";
 import { deliveryTerms, maySee, recipientsOf } from "./addressing.ts";
 import { type Braking, brake, type ChainState } from "./brakes.ts";
+import type { Raised } from "./chains/alarms.ts";
 import { type Addressee, chainOf, type MessageRow, type Recipient } from "./model.ts";
 
 type Letter = Input<"sendMessage">;

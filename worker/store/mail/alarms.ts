@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Alarm } from "../../protocol/chains.ts";
-import type { Raised, Suspects } from "../../rules/chains/alarms.ts";
-import { DELIVERY_MS, type Period } from "../../rules/chains/tally.ts";
+import type { Raised, Suspects } from "../../rules/mail/chains/alarms.ts";
+import { DELIVERY_MS, type Period } from "../../rules/mail/chains/tally.ts";
 import { iso } from "../../rules/values.ts";
 import { allOf, asJson, each, first, int, mapQuery, plainRows, type Query, raw, rowsOf } from "../query.ts";
 import { alarms } from "../schema/mail.ts";

@@ -1,9 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import { chainOf } from "../../rules/mail/model.ts";
 import type { Delivered } from "../../rules/mail/turns.ts";
-import { tasksHeldBy } from "../family.ts";
 import { each, mapQuery, type Query, raw, scalar } from "../query.ts";
 import { HEAD, MAIL_COUNTED } from "../session.ts";
+import { tasksHeldBy } from "../tasks/family.ts";
 import { MESSAGE, messageRows } from "./messages.ts";
 
 function inboxOf(agent: SQL): SQL {

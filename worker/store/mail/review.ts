@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { ReviewState } from "../../rules/chains/review.ts";
-import type { Day } from "../../rules/chains/tally.ts";
+import type { ReviewState } from "../../rules/mail/chains/review.ts";
+import type { Day } from "../../rules/mail/chains/tally.ts";
 import { first, insertRows, mapQuery, plainRows, type Query, raw } from "../query.ts";
 import { hourOf, mailDays } from "../schema/mail.ts";
 import { dayStartOf, TALLIED, TALLIED_UNTIL } from "./tallies.ts";

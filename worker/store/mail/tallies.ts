@@ -13,9 +13,9 @@ import {
   type Period,
   type Tally,
   totalPosted,
-} from "../../rules/chains/tally.ts";
-import { HOUR_MS } from "../../rules/mutations.ts";
+} from "../../rules/mail/chains/tally.ts";
 import { unique } from "../../rules/values.ts";
+import { HOUR_MS } from "../../rules/work/mutations.ts";
 import { int, plainRows, type Query, type Results, raw, rowsOf } from "../query.ts";
 import { hourOf, mailDays } from "../schema/mail.ts";
 

@@ -2,8 +2,8 @@ import { sql } from "drizzle-orm";
 import { check, index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Alarm } from "../../protocol/chains.ts";
 import type { Message, MessageKind } from "../../protocol/mail.ts";
-import type { Tally } from "../../rules/chains/tally.ts";
-import { HOUR_MS } from "../../rules/mutations.ts";
+import type { Tally } from "../../rules/mail/chains/tally.ts";
+import { HOUR_MS } from "../../rules/work/mutations.ts";
 import { flag, jsonOf, whole } from "./columns.ts";
 
 /** An expression for the hour of a time, as the indexes behind the chain-health report have it. */

@@ -1,7 +1,7 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import type { Services } from "../../env.ts";
+import { execute, identify } from "../../dispatch.ts";
 import { refuseField } from "../../rules/refusal.ts";
-import { execute, identify } from "../../runtime/execute.ts";
+import type { Services } from "../../runtime/environment.ts";
 import type { RateLimiter } from "../../runtime/rate-limit.ts";
 import type { Credential } from "../../store/session.ts";
 import { problemOf } from "../problems.ts";

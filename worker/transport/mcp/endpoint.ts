@@ -4,10 +4,10 @@ import {
   Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { identify } from "../../dispatch.ts";
 import type { Role } from "../../protocol/agents.ts";
 import { type Problem, problemDocument } from "../../protocol/problems.ts";
 import { refuse } from "../../rules/refusal.ts";
-import { identify } from "../../runtime/execute.ts";
 import { readJson } from "../input.ts";
 import { problemResponse } from "../problems.ts";
 import { callTool, type Exchange } from "./call.ts";

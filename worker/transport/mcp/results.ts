@@ -1,5 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { Allocation, Brief } from "../../protocol/allocations.ts";
+import type { Allocation } from "../../protocol/allocations.ts";
+import type { Brief } from "../../protocol/brief.ts";
 import type { Message } from "../../protocol/mail.ts";
 import { mailText } from "../../protocol/mail-text.ts";
 import type { Problem } from "../../protocol/problems.ts";

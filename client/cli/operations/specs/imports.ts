@@ -1,5 +1,5 @@
-import { badge } from "../../output/format.ts";
-import { table } from "../../output/table.ts";
+import { badge } from "../../../common/terminal/format.ts";
+import { table } from "../../../common/terminal/table.ts";
 import type { Specs } from "../spec.ts";
 
 export const importSpecs: Specs = {

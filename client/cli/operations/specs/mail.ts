@@ -1,4 +1,4 @@
-import { count } from "../../output/format.ts";
+import { count } from "../../../common/terminal/format.ts";
 import { showInbox, showMessage, showMessages, showSent } from "../../views/mail.ts";
 import type { Specs } from "../spec.ts";
 

@@ -1,4 +1,4 @@
-import { count } from "../../output/format.ts";
+import { count } from "../../../common/terminal/format.ts";
 import { showAttention } from "../../views/attention.ts";
 import { showEvents } from "../../views/events.ts";
 import type { Specs } from "../spec.ts";

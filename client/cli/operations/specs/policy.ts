@@ -1,9 +1,9 @@
 import { type Policy, policyChange } from "../../../../worker/protocol/policy.ts";
+import { details } from "../../../common/terminal/details.ts";
+import { amounts } from "../../../common/terminal/format.ts";
+import type { Line } from "../../../common/terminal/print.ts";
 import { type Flag, flagsFor } from "../../input/flags.ts";
 import { merge, parseLoose, splitPair } from "../../input/values.ts";
-import { details } from "../../output/details.ts";
-import { amounts } from "../../output/format.ts";
-import type { Line } from "../../output/print.ts";
 import { describeCheck } from "../../views/checks.ts";
 import type { Specs } from "../spec.ts";
 

@@ -1,6 +1,6 @@
 import { transferOperations } from "../../../../worker/protocol/operations/upkeep.ts";
+import { count } from "../../../common/terminal/format.ts";
 import { kebab } from "../../input/flags.ts";
-import { count } from "../../output/format.ts";
 import type { Specs } from "../spec.ts";
 
 export const upkeepSpecs: Specs = {

@@ -1,0 +1,42 @@
+import { chmodSync, existsSync, statSync } from "node:fs";
+import { delimiter, isAbsolute, join, resolve } from "node:path";
+import { writePrivate } from "../common/private-files.ts";
+import { locate } from "../common/process.ts";
+import { messageOf, warning } from "./log.ts";
+import type { Site } from "./slot.ts";
+
+const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Gives agents a `muster` command that is this very program, however it was installed or started. */
+export function installCommand(folder: string): void {
+  const path = join(folder, "bin", "muster");
+  writePrivate(path, `#!/bin/sh\nexec ${[process.execPath, process.argv[1] as string].map(quoted).join(" ")} "$@"\n`);
+  chmodSync(path, 0o700);
+}
+
+export function agentPath(site: Site): string {
+  return [join(site.folder, "bin"), process.env.PATH].filter(Boolean).join(delimiter);
+}
+
+/** Finds a mistyped COMMAND now, and not hours later at its first run. */
+export function expectCommand(site: Site): void {
+  const { command, repo, setup } = site.options;
+  const [program] = command;
+  // A relative path may be that of a file in the checkout.
+  if (!program || (program.includes("/") && !isAbsolute(program))) return;
+  try {
+    locate(program, { cwd: repo, env: { PATH: agentPath(site) } });
+  } catch (error) {
+    if (setup === undefined) throw error;
+    warning(`${messageOf(error)} Going on, since --setup may install it.`);
+  }
+}
+
+/** An uncommitted script, as in `sh agent.sh`, is in no fresh checkout, and its failure would pass for an outage. */
+export function warnOfStrayFile({ options, shift }: Site, cwd: string): void {
+  const isStray = (word: string): boolean =>
+    existsSync(word) && statSync(word).isFile() && !existsSync(resolve(cwd, word));
+  const stray = options.command.slice(1).find(isStray);
+  if (stray)
+    shift.warnOnce(`The command runs in another folder, which has no ${stray}. Write it as ${resolve(stray)}.`);
+}

@@ -1,0 +1,169 @@
+import { join } from "node:path";
+import type { Spend } from "../../../worker/protocol/contract.ts";
+import { excerpt } from "../../common/excerpt.ts";
+import { withLock } from "../../common/locks.ts";
+import type { Exit } from "../../common/process.ts";
+import { git, tryGit } from "../../git/exec.ts";
+import { hasCommit, isCommitId, moveBranch, type Repository, tipOf, withCheckout } from "../../git/repository.ts";
+import { isRefusal } from "../../sdk/errors.ts";
+import type { Trade } from "../claiming.ts";
+import type { Holding } from "../held-job.ts";
+import { describeExit, runSetup } from "../shell.ts";
+import type { Seat } from "../slot.ts";
+import { judgeAll, pendingChecks, type Result, ReviewOutage, runChecks } from "./checks.ts";
+import { landingObstacle, mergeForLanding } from "./landing.ts";
+
+interface Inquiry {
+  seat: Seat;
+  holding: Holding;
+  spent: Required<Spend>;
+}
+
+/** The inquiry is given back with no verdict, which costs the task nothing. */
+class Postponed extends Error {
+  readonly retryAfterSeconds: number | undefined;
+
+  constructor(note: string, retryAfterSeconds?: number) {
+    super(note);
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+}
+
+const WAIT_SECONDS = 30;
+const DIFF_CHARS = 60_000;
+
+const short = (commit: string): string => commit.slice(0, 12);
+
+async function setUp({ seat, holding }: Inquiry, cwd: string): Promise<Exit | undefined> {
+  const failed = await runSetup(seat, { cwd, signal: holding.signal, log: holding.log });
+  holding.signal.throwIfAborted();
+  return failed;
+}
+
+/** No task can pass on this machine, and each one tried would be blamed. */
+function stopForSetup({ seat }: Inquiry, failed: Exit, where: string): never {
+  const detail = describeExit(`--setup fails on ${where}, so the task is not at fault: it`, failed);
+  seat.shift.giveUp(`${detail} Mend it, and start the verifier again`);
+  throw new Postponed(detail);
+}
+
+/** Sets up and checks what `dir` has checked out. `base` is what it is compared with. */
+async function examine(inquiry: Inquiry, repository: Repository, dir: string, base: string): Promise<Result[]> {
+  const commit = await git(dir, ["rev-parse", "HEAD"]);
+  const failed = await setUp(inquiry, dir);
+  if (failed) {
+    const baseDir = `${dir}-base`;
+    const onBase = await withCheckout(repository, { dir: baseDir, commit: base }, () => setUp(inquiry, baseDir));
+    if (onBase) stopForSetup(inquiry, onBase, `the base (${short(base)}) too`);
+    const evidence = `The set-up command ${failed.how} on ${short(commit)}, and works without this change.`;
+    return judgeAll(inquiry.holding.job.brief, "fail", `${evidence}\n${failed.output}`);
+  }
+  const range = `${base}...${commit}`;
+  const diff = async (): Promise<string> =>
+    excerpt(
+      (await tryGit(dir, ["diff", "--no-ext-diff", "--no-color", "--stat", "--patch", range])).stdout,
+      DIFF_CHARS,
+    );
+  const same = (await tryGit(dir, ["diff", "--quiet", range])).ok;
+  return runChecks({ ...inquiry, dir, diff, subject: `commit ${commit}${same ? ", which adds no change" : ""}` });
+}
+
+async function checkInPlace(inquiry: Inquiry): Promise<Result[]> {
+  const dir = inquiry.seat.options.repo;
+  const failed = await setUp(inquiry, dir);
+  if (failed) stopForSetup(inquiry, failed, "the folder as it stands");
+  return runChecks({ ...inquiry, dir, diff: async () => "", subject: "the verifier's folder" });
+}
+
+async function expectFree(inquiry: Inquiry, repository: Repository, branch: string): Promise<void> {
+  const obstacle = await landingObstacle(repository, branch);
+  if (!obstacle) return;
+  inquiry.seat.shift.warnOnce(`${obstacle} Nothing lands until it is free.`);
+  throw new Postponed(obstacle, WAIT_SECONDS);
+}
+
+/**
+ * Merges, checks and advances the branch. The branch moves in one step, and only to a commit that has passed.
+ * After a crash before the verdict, the next verifier finds the commit merged, checks the tip, and passes.
+ */
+async function land(inquiry: Inquiry, repository: Repository, branch: string, commit: string): Promise<Result[]> {
+  const { seat, holding } = inquiry;
+  const { brief } = holding.job;
+  const dir = join(seat.folder, `verify-${seat.name}`);
+  for (;;) {
+    await expectFree(inquiry, repository, branch);
+    const tip = await tipOf(repository, branch);
+    let merged = tip;
+    const results = await withCheckout(repository, { dir, commit: tip }, async () => {
+      const fault = await mergeForLanding(dir, { brief, commit, branch, tip });
+      if (fault) return judgeAll(brief, "fail", fault);
+      merged = await git(dir, ["rev-parse", "HEAD"]);
+      return examine(inquiry, repository, dir, tip);
+    });
+    if (results.some(({ result }) => result !== "pass")) return results;
+
+    await expectFree(inquiry, repository, branch);
+    // The fence: nothing lands for a task that was cancelled or amended during its checks.
+    const { allocation, rereadRequired } = await seat.board.heartbeat({ id: holding.job.allocation.id });
+    if (rereadRequired || allocation.endedAt) throw new Postponed("The task changed during its checks.");
+    if (await moveBranch(repository, branch, { from: tip, to: merged })) {
+      holding.say(merged === tip ? `${branch} has all of it already` : `landed on ${branch} as ${short(merged)}`);
+      return results.map((result) => ({
+        ...result,
+        evidence: `${result.evidence}\nLanded on ${branch} as ${merged}.`,
+      }));
+    }
+    holding.say(`${branch} moved during the checks, so they run again`);
+  }
+}
+
+async function judge(inquiry: Inquiry): Promise<Result[]> {
+  const { seat, holding } = inquiry;
+  const { repository, options } = seat;
+  if (!repository) return checkInPlace(inquiry);
+  const { brief } = holding.job;
+  const base = await tipOf(repository, options.land);
+  // Work that is only reviewed need not be code.
+  const onlyReviews = pendingChecks(brief).every(({ kind }) => kind === "review");
+  const commit = brief.state.commit ?? (onlyReviews ? base : undefined);
+  if (!isCommitId(commit))
+    return judgeAll(brief, "fail", "Set state.commit to the full hex id of the commit to check.");
+  if (!(await hasCommit(repository, commit)))
+    return judgeAll(
+      brief,
+      "unverified",
+      `The verifier's repository has no commit ${commit}. Fetch it there, and reverify.`,
+    );
+
+  const { land: branch } = options;
+  if (branch === undefined) {
+    const dir = join(seat.folder, `verify-${seat.name}`);
+    return withCheckout(repository, { dir, commit }, () => examine(inquiry, repository, dir, base));
+  }
+  const awaited = brief.submission?.checks.find(
+    ({ kind, result }) => result === "pending" && ["fact", "http"].includes(kind),
+  );
+  if (awaited) throw new Postponed(`Check ${awaited.id} may yet fail, so nothing lands before it.`, WAIT_SECONDS);
+  const lock = join(repository.shared, `land-${encodeURIComponent(branch)}.lock`);
+  return withLock(lock, () => land(inquiry, repository, branch, commit), holding.signal);
+}
+
+async function verify(seat: Seat, holding: Holding): Promise<void> {
+  const spent = { tokens: 0, usd: 0 };
+  try {
+    const results = await judge({ seat, holding, spent });
+    const { task } = await holding.job.verdict({ results, spent });
+    seat.shift.outage.recover(seat.name);
+    const worst = results.find(({ result }) => result === "fail") ?? results.find(({ result }) => result !== "pass");
+    holding.say(`${worst?.result ?? "pass"}, now ${task.status}. ${worst?.evidence.split("\n")[0] ?? ""}`.trim());
+  } catch (error) {
+    // These refusals come after the verdict's spend was counted.
+    if (isRefusal(error, "reread_required")) return holding.release("The task changed during its checks.");
+    if (holding.signal.aborted && !isRefusal(error)) return holding.release("The verifier was stopped.", { spent });
+    if (error instanceof ReviewOutage) return holding.releaseForOutage(error.message, spent);
+    if (!(error instanceof Postponed)) throw error;
+    await holding.release(error.message, { retryAfterSeconds: error.retryAfterSeconds, spent });
+  }
+}
+
+export const verifying: Trade = { status: "verifying", handle: verify };

@@ -1,0 +1,98 @@
+import * as exported from "./operations/index.ts";
+import { settleDue } from "./operations/sweep/due.ts";
+import { ROLES, type Role } from "./protocol/agents.ts";
+import type { Problem } from "./protocol/problems.ts";
+import { type OperationName, operations } from "./protocol/table.ts";
+import { Refusal, refuse, refuseField } from "./rules/refusal.ts";
+import { fingerprint } from "./rules/values.ts";
+import { attempt } from "./runtime/attempts.ts";
+import { Call } from "./runtime/call.ts";
+import type { Context } from "./runtime/context.ts";
+import type { Services } from "./runtime/environment.ts";
+import type { Handler } from "./runtime/handler.ts";
+import type { RateLimiter } from "./runtime/rate-limit.ts";
+import { Replay } from "./runtime/signals.ts";
+import { validate } from "./runtime/validate.ts";
+import type { Credential, Session } from "./store/session.ts";
+
+const KEY_CHARS = 255;
+
+const handlers: { [Name in OperationName]: Handler<Name> } = exported;
+
+/** One call of an operation, from any transport. */
+export interface Invocation {
+  name: OperationName;
+  credential: Credential;
+  /** Reads the raw input. It is not called for a caller who is already known to be over the rate limit. */
+  input: () => unknown;
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+  /** Called when the idempotency key already has a result, so that this call writes nothing. */
+  onReplay?: () => void;
+}
+
+/** Refuses an unknown or hasty caller, and one whose role may not call the operation, if one is named. */
+function admitter(
+  { name, credential }: { name?: OperationName; credential: Credential },
+  services: Services,
+  limiter: RateLimiter,
+): (session: Session) => void {
+  const roles: readonly Role[] = name ? operations[name].roles : ROLES;
+  let counted = false;
+  return ({ caller, policy }) => {
+    if (!caller) refuse("unauthenticated", "The token is unknown or revoked.");
+    if (!counted && credential.kind === "token" && caller.role !== "operator")
+      limiter.count(credential.hash, policy.requestsPerMinute, services.now());
+    counted = true;
+    if (!roles.includes(caller.role))
+      refuse("forbidden", `The role ${caller.role} may not call ${name}; ${roles.join(", ")} may.`);
+  };
+}
+
+async function readInput({ name, input, idempotencyKey }: Invocation): Promise<unknown> {
+  if (idempotencyKey !== undefined && (idempotencyKey === "" || idempotencyKey.length > KEY_CHARS)) {
+    refuseField("invalid", "Idempotency-Key", `use 1 to ${KEY_CHARS} characters.`);
+  }
+  return validate(operations[name].input, await input());
+}
+
+async function runOrReplay(ctx: Context, { name, onReplay }: Invocation, input: never): Promise<object> {
+  const handler = handlers[name] as Handler<OperationName>;
+  try {
+    return await handler(ctx, input);
+  } catch (error) {
+    if (!(error instanceof Replay)) throw error;
+    onReplay?.();
+    const { problem } = error.result as { problem?: Problem };
+    if (problem) throw new Refusal(problem.code, problem.detail, problem);
+    return handler.replay ? handler.replay(ctx, error.result as never) : ctx.complete(error.result);
+  }
+}
+
+/** Authenticates, authorises, validates and runs an operation. It returns the reply or throws a `Refusal`. */
+export async function execute(services: Services, limiter: RateLimiter, invocation: Invocation): Promise<object> {
+  const { name, credential, idempotencyKey: key, signal } = invocation;
+  if (credential.kind === "token") limiter.check(credential.hash, services.now());
+  const admit = admitter(invocation, services, limiter);
+  const input = await readInput(invocation).catch(async (error: unknown) => {
+    // Who may not call at all hears that, and nothing about the input.
+    await attempt(new Call(services, { credential, admit }), (ctx) => ctx.load({}));
+    throw error;
+  });
+  const idempotency =
+    key === undefined || operations[name].method === "GET" ? undefined : { key, request: fingerprint([name, input]) };
+  const call = new Call(services, { credential, idempotency, signal, admit, settleDue });
+  const reply = await attempt(call, (ctx) => runOrReplay(ctx, invocation, input as never));
+  if (name === "updatePolicy") limiter.reset();
+  return reply;
+}
+
+/** Authenticates a request that runs no operation, and returns the caller's role. */
+export function identify(services: Services, limiter: RateLimiter, credential: Credential): Promise<Role> {
+  if (credential.kind === "token") limiter.check(credential.hash, services.now());
+  const admit = admitter({ credential }, services, limiter);
+  return attempt(new Call(services, { credential, admit }), async (ctx) => {
+    await ctx.load({});
+    return ctx.caller.role;
+  });
+}

@@ -1,0 +1,83 @@
+import type { SQL } from "drizzle-orm";
+import type { Post, WebhookState } from "../../rules/attention/webhook.ts";
+import { mayHaveChanged, nextLookAt, payload, postContent, retryAt } from "../../rules/attention/webhook.ts";
+import { refuse } from "../../rules/refusal.ts";
+import { earliest } from "../../rules/values.ts";
+import { attempt } from "../../runtime/attempts.ts";
+import type { Call } from "../../runtime/call.ts";
+import type { Context } from "../../runtime/context.ts";
+import type { Handler } from "../../runtime/handler.ts";
+import { logError } from "../../runtime/log.ts";
+import type { Endpoint } from "../../runtime/webhook.ts";
+import { endpointOf, post } from "../../runtime/webhook.ts";
+import {
+  markLooked,
+  queuePosts,
+  reschedule,
+  takeDuePosts,
+  unseenItems,
+  webhookState,
+} from "../../store/attention/webhook.ts";
+
+const QUEUED_PER_SOURCE = 200;
+/** About one a second over time, which is what Slack takes. */
+const POSTS_PER_SWEEP = 5;
+const PAUSE_MS = 5_000;
+
+async function look(ctx: Context): Promise<SQL[]> {
+  const found = Object.values(await ctx.load(unseenItems(ctx.now, QUEUED_PER_SOURCE)));
+  const items = found.flat().map(({ place: _place, ...item }) => item);
+  const complete = found.every(({ length }) => length < QUEUED_PER_SOURCE);
+  return [...queuePosts(items, ctx.now), ...(complete ? [markLooked(ctx.now)] : [])];
+}
+
+async function deliver(ctx: Context, endpoint: Endpoint, posts: Post[]): Promise<WebhookState> {
+  const draft = ctx.draft();
+  const writes = await Promise.all(
+    posts.map(async (due) => {
+      const outcome = await post(ctx.services, endpoint, postContent(due));
+      const nextAt = retryAt(due, outcome, ctx.now);
+      if (!outcome.delivered) logError("webhook.failed", outcome.detail, { attempts: due.attempts });
+      if (!outcome.delivered && nextAt === null)
+        draft.log("webhook.abandoned", null, { key: due.key, attempts: due.attempts, detail: outcome.detail });
+      return reschedule(due, nextAt);
+    }),
+  );
+  return (await ctx.commitAndRead(draft, {}, { writes, reads: { state: webhookState() }, repeatable: true })).read
+    .state;
+}
+
+function nextDue(state: WebhookState, now: number): number | null {
+  const dueAt = earliest(state.postAt, nextLookAt(state));
+  return dueAt === null ? null : Math.max(dueAt, now + PAUSE_MS);
+}
+
+/** The sweep's part in the webhook: it queues what is new on the attention list, and posts some. Returns when it is next due. */
+export async function postAttention(call: Call): Promise<number | null> {
+  const { env } = call.services;
+  if (!env.MUSTER_WEBHOOK_URL) return null;
+  const endpoint = endpointOf(env);
+  if ("fault" in endpoint) {
+    logError("webhook.misconfigured", endpoint.fault);
+    return null;
+  }
+  return attempt(call.asBoard(), async (ctx) => {
+    const { now } = ctx;
+    const { state } = await ctx.load({ state: webhookState() });
+    const writes = mayHaveChanged(state) ? await look(ctx) : [];
+    if (writes.length === 0 && (state.postAt ?? Infinity) > now) return state.postAt;
+    const reads = { posts: takeDuePosts(now, POSTS_PER_SWEEP), state: webhookState() };
+    const { read } = await ctx.commitAndRead(ctx.draft(), {}, { writes, reads, repeatable: true });
+    return nextDue(read.posts.length > 0 ? await deliver(ctx, endpoint, read.posts) : read.state, now);
+  });
+}
+
+export const testWebhook: Handler<"testWebhook"> = async (ctx) => {
+  await ctx.load({});
+  const endpoint = endpointOf(ctx.services.env);
+  if ("fault" in endpoint)
+    refuse("wrong_status", endpoint.fault, { hint: "Set MUSTER_WEBHOOK_URL and MUSTER_WEBHOOK_SECRET on the board." });
+  const body = payload("webhook.test", ctx.now, "Muster will post here when something needs attention.", {});
+  const { delivered, status, detail } = await post(ctx.services, endpoint, { id: `msg_${crypto.randomUUID()}`, body });
+  return { delivered, status, detail };
+};

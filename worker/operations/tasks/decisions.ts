@@ -1,0 +1,59 @@
+import type { Input, Output } from "../../protocol/table.ts";
+import { isOpen, OPEN_STATUSES } from "../../protocol/tasks.ts";
+import type { Draft, Family } from "../../rules/draft.ts";
+import type { LoadedTask } from "../../rules/model.ts";
+import { presentTask } from "../../rules/present.ts";
+import { approve as approveTask } from "../../rules/tasks/admission.ts";
+import { close, expectStatus, expectVersion } from "../../rules/tasks/lifecycle.ts";
+import type { Context } from "../../runtime/context.ts";
+import type { Handler } from "../../runtime/handler.ts";
+import type { Extras } from "../../store/commit.ts";
+import { family, familyOf } from "../../store/tasks/family.ts";
+import { cancelDescendants, withHeldDescendants } from "../../store/tasks/subtree.ts";
+
+/** Begins a decision on one task, at the version that the caller saw. */
+export function openTask(
+  ctx: Context,
+  loaded: Family,
+  input: { id: number; ifVersion?: number },
+): { draft: Draft; task: LoadedTask } {
+  const draft = ctx.draft(loaded);
+  const task = draft.task(input.id);
+  expectVersion(task, input.ifVersion);
+  return { draft, task };
+}
+
+/** Cancels all that is open below a closed task. The draft must hold those that are held. */
+export function closeSubtree(draft: Draft, root: LoadedTask): ReturnType<typeof cancelDescendants> {
+  const reason = `Its ancestor ${root.id} was ${root.status}.`;
+  for (const { after: task } of draft.tasks.values()) {
+    if (isOpen(task.status) && draft.ancestry(task).includes(root)) close(draft, task, "cancelled", reason);
+  }
+  return cancelDescendants(draft, root.id, reason);
+}
+
+export function commitTask(ctx: Context, draft: Draft, task: LoadedTask, extras?: Extras): Promise<Output<"approve">> {
+  return ctx.commit(draft, { task: presentTask(task) }, extras);
+}
+
+/** Closes a task and all that is open below it. */
+export async function closeTask(
+  ctx: Context,
+  input: Input<"cancel">,
+  status: "cancelled" | "rejected",
+): Promise<Output<"cancel">> {
+  const { draft, task } = openTask(ctx, await ctx.load(family(withHeldDescendants(input.id))), input);
+  expectStatus(task, status === "rejected" ? ["proposed"] : OPEN_STATUSES, `be ${status}`);
+  close(draft, task, status, input.reason ?? null);
+  return commitTask(ctx, draft, task, closeSubtree(draft, task));
+}
+
+export const approve: Handler<"approve"> = async (ctx, input) => {
+  const { draft, task } = openTask(ctx, await ctx.load(familyOf(input.id)), input);
+  approveTask(draft, task, input.reason ?? null);
+  return commitTask(ctx, draft, task);
+};
+
+export const reject: Handler<"reject"> = (ctx, input) => closeTask(ctx, input, "rejected");
+
+export const cancel: Handler<"cancel"> = (ctx, input) => closeTask(ctx, input, "cancelled");

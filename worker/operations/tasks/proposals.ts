@@ -1,0 +1,100 @@
+import type { Similar } from "../../protocol/tasks.ts";
+import type { Draft } from "../../rules/draft.ts";
+import type { LoadedTask } from "../../rules/model.ts";
+import { presentTask } from "../../rules/present.ts";
+import type { Proposal } from "../../rules/tasks/admission.ts";
+import { planRefs, proposeTasks } from "../../rules/tasks/admission.ts";
+import type { Edges } from "../../rules/tasks/cycles.ts";
+import { unique } from "../../rules/values.ts";
+import type { Context } from "../../runtime/context.ts";
+import type { Handler } from "../../runtime/handler.ts";
+import { rolesOf } from "../../store/agents.ts";
+import type { Extras } from "../../store/commit.ts";
+import type { Query } from "../../store/query.ts";
+import { family, orHeldBy } from "../../store/tasks/family.ts";
+import { acyclicThrough, edgesOf, reachableEdges } from "../../store/tasks/graph.ts";
+import {
+  childCounts,
+  childrenWithin,
+  contractsUnchanged,
+  openProposals,
+  openProposalsWithin,
+  reserveTaskIds,
+  takeChildren,
+} from "../../store/tasks/proposals.ts";
+import { LookalikeSearch } from "./lookalikes.ts";
+
+/** Ids that no task has, for trying a proposal out. */
+export const TRIAL_IDS = 2 ** 50;
+
+const isId = (target: unknown): target is number => typeof target === "number";
+
+/**
+ * What a check for cycles through new tasks must read. Only an earlier parent can wait for one. The wait can come
+ * back through an earlier dependency or, when new tasks are `linked` to each other, through another parent.
+ */
+export function edgesAround(
+  parents: number[],
+  dependencies: number[],
+  linked: boolean,
+): { edges: Query<Edges[]>; mayCycle: boolean } {
+  const ways = linked && parents.length > 1 ? [...dependencies, ...parents] : dependencies;
+  const mayCycle = parents.length > 0 && ways.length > 0;
+  return { edges: mayCycle ? reachableEdges(ways) : edgesOf(dependencies), mayCycle };
+}
+
+/** Decides a proposal of one task or many, and says what its commit must check. */
+export async function draftProposal(
+  ctx: Context,
+  proposal: Proposal,
+): Promise<{ draft: Draft; tasks: LoadedTask[]; similar: Similar[][]; extras: Extras }> {
+  const { entries } = proposal;
+  const parents = unique(entries.map(({ parent }) => parent).filter(isId));
+  const dependencies = unique(entries.flatMap(({ dependsOn = [] }) => dependsOn).filter(isId));
+  const linked = entries.some(({ dependsOn = [] }) => !dependsOn.every(isId));
+  const { edges, mayCycle } = edgesAround(parents, dependencies, linked);
+  const search = new LookalikeSearch(entries.map(({ title, outcome = title }) => ({ title, outcome })));
+  const known = await ctx.load({
+    ...family(orHeldBy(parents, ctx.me)),
+    edges,
+    roles: rolesOf(entries.flatMap(({ assignee }) => assignee ?? [])),
+    childCounts: childCounts(parents, ctx.me),
+    openProposals: openProposals(ctx.me),
+    frequencies: search.frequencies(),
+  });
+  // A refused proposal must change nothing, so it is tried before any id is set aside.
+  proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
+  const { firstId, found } = await ctx.load({
+    firstId: reserveTaskIds(entries.length),
+    found: search.candidates(known.frequencies, ctx.now),
+  });
+
+  const draft = ctx.draft(known);
+  const tasks = proposeTasks(draft, proposal, known, firstId);
+  const { caller, policy } = ctx;
+  const requires = known.tasks.length > 0 ? [takeChildren(parents), contractsUnchanged(known.tasks)] : [];
+  const ensures = [
+    mayCycle
+      ? acyclicThrough(tasks.filter(({ parent }) => parent !== null && parent < firstId).map(({ id }) => id))
+      : undefined,
+    parents.length > 0 && caller.role !== "operator" ? childrenWithin(parents, policy.maxChildren) : undefined,
+    tasks.some(({ admitted }) => !admitted) ? openProposalsWithin(caller.name, policy.maxOpenProposals) : undefined,
+  ];
+  // A worker's right to its parent rests on its allocation of that task.
+  const held = draft.liveAllocations().filter(({ agent }) => agent === caller.name);
+  ctx.fence = (held.find(({ taskId }) => parents.includes(taskId)) ?? held.at(-1))?.id;
+  const { similar, writes } = search.compare(tasks, found, known.frequencies);
+  return { draft, tasks, similar, extras: { requires, writes, ensures } };
+}
+
+export const propose: Handler<"propose"> = async (ctx, input) => {
+  const { draft, tasks, similar, extras } = await draftProposal(ctx, { entries: [input], at: () => "" });
+  return ctx.commit(draft, { task: presentTask(tasks[0] as LoadedTask), similar: similar.flat() }, extras);
+};
+
+export const plan: Handler<"plan"> = async (ctx, input) => {
+  const proposal = { entries: input.tasks, at: (index: number) => `tasks.${index}.` };
+  const { draft, tasks, similar, extras } = await draftProposal(ctx, proposal);
+  const refs = Object.fromEntries(planRefs(proposal, tasks[0]?.id as number));
+  return ctx.commit(draft, { tasks: tasks.map((task) => presentTask(task)), refs, similar }, extras);
+};

@@ -1,0 +1,41 @@
+import { bequest } from "../../rules/tasks/amendment.ts";
+import { resolve as resolveTask } from "../../rules/tasks/resolution.ts";
+import { httpChecks } from "../../rules/work/checks.ts";
+import type { Handler } from "../../runtime/handler.ts";
+import { probe } from "../../runtime/probe.ts";
+import { effectsById, effectsUnchanged, storeSettlement } from "../../store/effects.ts";
+import { checkedFacts } from "../../store/facts.ts";
+import { each } from "../../store/query.ts";
+import { family } from "../../store/tasks/family.ts";
+import { withHeldDescendants } from "../../store/tasks/subtree.ts";
+import { standsForNoOperator, standsForOperator } from "../../store/tasks/twins.ts";
+import { closeSubtree, commitTask, openTask } from "./decisions.ts";
+import { checkLoosening } from "./loosening.ts";
+import { reserveScope } from "./scope.ts";
+
+export const resolve: Handler<"resolve"> = async (ctx, input) => {
+  const { id, action } = input;
+  const loaded = await ctx.load({
+    ...family(action === "cancel" ? withHeldDescendants(id) : each([id])),
+    effects: effectsById(input.effects?.map((effect) => effect.id) ?? []),
+    facts: checkedFacts(each([id])),
+    standsForOperator: standsForOperator(id),
+  });
+  const { draft, task } = openTask(ctx, loaded, input);
+  const reverifies = action === "reverify" && task.status === "escalated";
+  const probes = reverifies ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
+  const earlier = bequest(draft, task);
+  const settled = resolveTask(draft, task, input, { ...loaded, facts: loaded.facts.values, probes });
+  const subtree = action === "cancel" ? closeSubtree(draft, task) : undefined;
+  return commitTask(ctx, draft, task, {
+    ...subtree,
+    requires: [
+      loaded.facts.unchanged,
+      effectsUnchanged(loaded.effects),
+      loaded.standsForOperator ? undefined : standsForNoOperator(id),
+      await checkLoosening(ctx, draft, task, earlier),
+      await reserveScope(ctx, task, "action"),
+    ],
+    writes: [...settled.map(storeSettlement), ...(subtree?.writes ?? [])],
+  });
+};

@@ -1,0 +1,72 @@
+import { presentTask } from "../../rules/present.ts";
+import { httpChecks } from "../../rules/work/checks.ts";
+import { giveUp, release as releaseTask, revoke as revokeAllocation } from "../../rules/work/leases.ts";
+import { brakeSpending } from "../../rules/work/spending.ts";
+import { expectSettled, isSubmittable, submit as submitWork } from "../../rules/work/submit.ts";
+import { isDeferred, recordIntent } from "../../rules/work/supervision.ts";
+import { giveVerdict } from "../../rules/work/verification.ts";
+import type { Handler } from "../../runtime/handler.ts";
+import { probe } from "../../runtime/probe.ts";
+import { checkedFacts } from "../../store/facts.ts";
+import { taskOfAllocation } from "../../store/tasks/family.ts";
+import { commitTask } from "../tasks/decisions.ts";
+import { letGo, openAllocation } from "./allocation.ts";
+
+export const submit: Handler<"submit"> = async (ctx, input) => {
+  const load = { facts: checkedFacts(taskOfAllocation(input.id)) };
+  const { draft, allocation, task, loaded, charged } = await openAllocation(ctx, input, {
+    kind: "work",
+    fresh: true,
+    load,
+  });
+  const { unread } = ctx.session;
+  if (charged) brakeSpending(draft, task);
+  if (allocation.endedAt !== null) {
+    task.handoff = input.summary ?? task.handoff;
+    return ctx.commit(draft, { task: presentTask(task), checks: [], directive: "stop" as const, unread });
+  }
+  if (isDeferred(allocation, input)) {
+    expectSettled(task);
+    recordIntent(draft, allocation, { action: "submit", note: input.summary });
+    return ctx.commit(draft, { task: presentTask(task), checks: [], deferred: true as const, unread });
+  }
+  const probes = isSubmittable(task) ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
+  const outcome = submitWork(draft, allocation, { summary: input.summary ?? null, facts: loaded.facts.values, probes });
+  return ctx.commit(draft, { task: presentTask(task), ...outcome, unread }, { requires: [loaded.facts.unchanged] });
+};
+
+export const verdict: Handler<"verdict"> = async (ctx, input) => {
+  const load = { facts: checkedFacts(taskOfAllocation(input.id)) };
+  const { draft, allocation, task, loaded, charged } = await openAllocation(ctx, input, {
+    kind: "verification",
+    fresh: true,
+    load,
+  });
+  giveVerdict(draft, allocation, input.results, loaded.facts.values);
+  if (charged) brakeSpending(draft, task);
+  return ctx.commit(
+    draft,
+    { task: presentTask(task), unread: ctx.session.unread },
+    { requires: [loaded.facts.unchanged] },
+  );
+};
+
+export const release: Handler<"release"> = (ctx, input) =>
+  letGo(
+    ctx,
+    input,
+    { action: "release", note: input.note, retryAfterSeconds: input.retryAfterSeconds },
+    (draft, allocation) => releaseTask(draft, allocation, input),
+  );
+
+export const escalate: Handler<"escalate"> = (ctx, input) =>
+  letGo(ctx, input, { action: "escalate", note: input.note, question: input.question }, (draft, allocation) =>
+    giveUp(draft, allocation, input),
+  );
+
+export const revoke: Handler<"revoke"> = async (ctx, input) => {
+  const { draft, allocation, task, charged } = await openAllocation(ctx, input, { anyone: true });
+  revokeAllocation(draft, allocation, input.note);
+  if (charged) brakeSpending(draft, task);
+  return commitTask(ctx, draft, task);
+};

@@ -1,0 +1,61 @@
+import { presentAllocation } from "../../rules/present.ts";
+import { renew } from "../../rules/work/leases.ts";
+import { brakeSpending } from "../../rules/work/spending.ts";
+import { stateMarks, takeStep } from "../../rules/work/step.ts";
+import { recordIntent } from "../../rules/work/supervision.ts";
+import type { Handler } from "../../runtime/handler.ts";
+import { taskOfAllocation } from "../../store/tasks/family.ts";
+import { backgrounds } from "../../store/work/brief.ts";
+import { countMutations, novelty, rememberValues } from "../../store/work/steps.ts";
+import { briefFor, openAllocation, refuseIfEnded } from "./allocation.ts";
+
+export const step: Handler<"step"> = async (ctx, input) => {
+  const marks = stateMarks(input.set);
+  const baseline = [...stateMarks(input.baseline).values()];
+  const load = { novelty: novelty(taskOfAllocation(input.id), [...marks.values(), ...baseline]) };
+  const { draft, allocation, task, loaded } = await openAllocation(ctx, input, { kind: "work", fresh: true, load });
+  const { reply, mutations, seen } = takeStep(draft, allocation, input, {
+    marks,
+    baseline,
+    novelty: loaded.novelty,
+    window: ctx.caller,
+  });
+  const { writes, ensures } = countMutations(draft, mutations);
+  return ctx.commit(
+    draft,
+    { ...reply, unread: ctx.session.unread },
+    { writes: [...writes, ...rememberValues(task.id, seen)], ensures },
+  );
+};
+
+export const heartbeat: Handler<"heartbeat"> = async (ctx, input) => {
+  const { draft, allocation, task, charged } = await openAllocation(ctx, input);
+  if (charged) brakeSpending(draft, task);
+  renew(draft, allocation);
+  const reply = {
+    allocation: presentAllocation(allocation),
+    unread: ctx.session.unread,
+    rereadRequired: allocation.rereadReason !== null,
+  };
+  return ctx.commit(draft, reply, { repeatable: !charged });
+};
+
+export const reread: Handler<"reread"> = async (ctx, input) => {
+  const holding = await openAllocation(ctx, input, { load: { backgrounds: backgrounds(taskOfAllocation(input.id)) } });
+  const { draft, allocation, task, loaded, charged } = holding;
+  if (charged) brakeSpending(draft, task);
+  await refuseIfEnded(ctx, holding);
+  allocation.rereadReason = null;
+  allocation.contractVersion = task.version;
+  renew(draft, allocation);
+  draft.log("allocation.reread", task, { allocationId: allocation.id });
+  return ctx.commit(draft, { brief: briefFor(draft, allocation, loaded.backgrounds), unread: ctx.session.unread });
+};
+
+export const askToContinue: Handler<"continue"> = async (ctx, input) => {
+  const { draft, allocation, task, charged } = await openAllocation(ctx, input, { kind: "work" });
+  recordIntent(draft, allocation, { action: "continue", note: input.note });
+  if (charged) brakeSpending(draft, task);
+  const deferred = allocation.supervised || undefined;
+  return ctx.commit(draft, { allocation: presentAllocation(allocation), deferred, unread: ctx.session.unread });
+};

@@ -1,0 +1,109 @@
+import type { Role } from "../../protocol/agents.ts";
+import { normalizeTarget, scopeFault } from "../../protocol/scope.ts";
+import type { TaskInput } from "../../protocol/tasks.ts";
+import type { Draft } from "../draft.ts";
+import { factKeyFault } from "../facts.ts";
+import type { LoadedTask, TaskRow } from "../model.ts";
+import { refuse, refuseField } from "../refusal.ts";
+import { unique } from "../values.ts";
+import { admitChecks } from "../work/checks.ts";
+import { grantBudget, startingBudget } from "./budget.ts";
+import { type Edges, findCycle } from "./cycles.ts";
+
+function admitScope(entries: string[], field: string): string[] {
+  return unique(
+    entries.map(normalizeTarget).map((entry, index) => {
+      const fault = scopeFault(entry);
+      return fault ? refuseField("invalid", `${field}.${index}`, `${entries[index]} ${fault}.`) : entry;
+    }),
+  );
+}
+
+function admitWatch(entries: string[], field: string): string[] {
+  for (const [index, entry] of entries.entries()) {
+    const fault = entry.startsWith("fact:") && factKeyFault(entry);
+    if (fault) refuseField("invalid", `${field}.${index}`, fault);
+  }
+  return unique(entries);
+}
+
+/** Validates the given fields and writes them onto the task. `at` prefixes their names in a refusal. */
+export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInput>, at = ""): void {
+  const { title, outcome, priority, assignee, parent, dedupKey, needsOperator, notBefore } = input;
+  const fields = {
+    ...{ title, outcome, priority, assignee, parent, dedupKey, needsOperator },
+    notBefore: typeof notBefore === "string" ? Date.parse(notBefore) : notBefore,
+    constraints: input.constraints && unique(input.constraints),
+    labels: input.labels && unique(input.labels),
+    dependsOn: input.dependsOn && unique(input.dependsOn),
+    checks: input.checks && admitChecks(input.checks, draft.policy, `${at}checks`),
+    budget: input.budget && grantBudget(draft, task.budget, input.budget, `${at}budget`),
+    scope: input.scope && admitScope(input.scope, `${at}scope`),
+    watch: input.watch && admitWatch(input.watch, `${at}watch`),
+  } satisfies Partial<TaskRow>;
+  Object.assign(task, Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)));
+}
+
+/** A proposed task with the board's defaults for all that the input leaves out. */
+export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): LoadedTask {
+  const task: LoadedTask = {
+    ...{ id, rev: 0, title: input.title, status: "proposed", priority: 2, labels: [], assignee: null },
+    ...{ parent: null, origin: null, dependsOn: [], notBefore: null, dedupKey: null, needsOperator: false },
+    ...{ source: null, createdAt: draft.now, finishedAt: null, proposedBy: draft.actor.name, approvedBy: null },
+    ...{ admitted: false, operatorOwned: draft.actor.role === "operator", unvettedCommand: false },
+    ...{
+      version: 1,
+      outcome: input.title,
+      constraints: [],
+      checks: [],
+      budget: startingBudget(draft),
+      scope: [],
+      watch: [],
+    },
+    ...{ state: {}, steps: 0, mutations: 0, heldMs: 0, attempts: 0, noops: 0, tokens: 0, microUsd: 0 },
+    ...{ outages: 0, retries: 0, answers: 0, recentSteps: [], failures: [], handoff: null, guidance: null },
+    ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },
+    ...{ duplicateOf: null, distinctFrom: [], hasOpenChildren: false, unsettledEffects: 0 },
+  };
+  applyFields(draft, task, { ...input, checks: input.checks ?? draft.policy.defaultChecks }, at);
+  return task;
+}
+
+/** What the store knows of the tasks and agents that a request names. */
+export interface Neighbours {
+  /** The named dependencies that exist, and all that they wait for when a cycle is possible. */
+  edges: Edges[];
+  roles: ReadonlyMap<string, Role>;
+  childCounts: ReadonlyMap<number, number>;
+}
+
+/** Refuses a parent, dependency or assignee that is not there to be named. */
+export function expectNamed(draft: Draft, input: Partial<TaskInput>, known: Neighbours, at = ""): void {
+  const { assignee, parent, dependsOn = [] } = input;
+  if (assignee && known.roles.get(assignee) !== "worker")
+    refuseField("not_found", `${at}assignee`, `there is no worker called ${assignee}.`);
+  const missing = dependsOn.find((id) => !draft.findTask(id) && !known.edges.some((edge) => edge.id === id));
+  if (missing !== undefined) refuseField("not_found", `${at}dependsOn`, `there is no task ${missing}.`);
+  if (parent === undefined || parent === null) return;
+  const { status } = draft.findTask(parent) ?? refuseField("not_found", `${at}parent`, `there is no task ${parent}.`);
+  if (!TAKES_CHILDREN.includes(status))
+    refuseField("wrong_status", `${at}parent`, `task ${parent} is ${status}, and takes no more children.`);
+}
+
+export const TAKES_CHILDREN: readonly TaskRow["status"][] = ["proposed", "queued", "active", "escalated"];
+
+/** Refuses a place in the tree that passes `maxDepth` or `maxChildren`. Operators have no such limits. */
+export function expectRoom(draft: Draft, task: LoadedTask, siblings: number, at = ""): void {
+  if (draft.actor.role === "operator") return;
+  const { maxDepth, maxChildren } = draft.policy;
+  // Origins count, or follow-ups of follow-ups would never end.
+  if (draft.lineage(task).length > maxDepth)
+    refuseField("over_limit", `${at}parent`, `maxDepth allows ${maxDepth} levels of tasks.`);
+  if (task.parent !== null && siblings > maxChildren)
+    refuseField("over_limit", `${at}parent`, `maxChildren allows ${maxChildren}.`);
+}
+
+export function expectNoCycle(draft: Draft, edges: Edges[], name: (id: number) => string | number = (id) => id): void {
+  const cycle = findCycle([...edges, ...[...draft.tasks.values()].map(({ after }) => after)])?.map(name);
+  if (cycle) refuse("cycle", `These tasks would wait on each other: ${cycle.join(" -> ")}.`, { cycle });
+}

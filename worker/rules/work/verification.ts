@@ -1,0 +1,114 @@
+import { BOARD } from "../../protocol/agents.ts";
+import type { CheckResult } from "../../protocol/contract.ts";
+import type { Input } from "../../protocol/table.ts";
+import type { Verification } from "../../protocol/tasks.ts";
+import type { Draft } from "../draft.ts";
+import type { AllocationRow, Facts, LoadedTask, TaskRow } from "../model.ts";
+import { refuseField } from "../refusal.ts";
+import { countAttempt, endAllocation, endHolder, enqueue, escalate, finish, moveTo } from "../tasks/lifecycle.ts";
+import { iso, same } from "../values.ts";
+import { describeResults, forVerifier, judgeCheck } from "./checks.ts";
+
+const FIRST_PROBE_MS = 5_000;
+const LONGEST_PROBE_MS = 300_000;
+
+export function pendingForVerifier(task: TaskRow): CheckResult[] {
+  if (task.status !== "verifying") return [];
+  return task.verification?.checks.filter((check) => check.result === "pending" && forVerifier(check)) ?? [];
+}
+
+/** Judges every check afresh, taking `news` for those that the board cannot judge from its own data. */
+function rejudge(task: TaskRow, facts: Facts, news: CheckResult[], earlier: CheckResult[]): CheckResult[] {
+  return task.checks.map((check) =>
+    judgeCheck(
+      check,
+      task,
+      facts,
+      [...news, ...earlier].find(({ id }) => id === check.id),
+    ),
+  );
+}
+
+function keepWaiting(draft: Draft, task: LoadedTask, verification: Verification): void {
+  task.judgeAt = Date.parse(verification.deadline);
+  const probing = verification.checks.some(({ kind, result }) => kind === "http" && result === "pending");
+  // The longer it has waited, the less often it is tried.
+  const delayMs = Math.min(
+    LONGEST_PROBE_MS,
+    Math.max(FIRST_PROBE_MS, (draft.now - Date.parse(verification.submittedAt)) / 2),
+  );
+  task.probeAt = probing ? draft.now + Math.round(delayMs) : null;
+}
+
+/** The only way to `done` short of an operator's override: every check has passed. */
+function conclude(draft: Draft, task: LoadedTask, verification: Verification): void {
+  const having = (wanted: CheckResult["result"]): CheckResult[] =>
+    verification.checks.filter(({ result }) => result === wanted);
+  if (having("fail").length > 0) {
+    endHolder(draft, task, "decided");
+    countAttempt(draft, task, `Checks failed.\n${describeResults(having("fail"))}`);
+    enqueue(
+      draft,
+      task,
+      `Check ${having("fail")
+        .map(({ id }) => id)
+        .join(", ")} failed.`,
+    );
+  } else if (having("unverified").length > 0) {
+    escalate(draft, task, "unverified", `Checks could not be verified.\n${describeResults(having("unverified"))}`);
+  } else if (having("pending").length === 0) {
+    if (task.hasOpenChildren) enqueue(draft, task, "A child is open again.");
+    else finish(draft, task, { how: "checks", summary: verification.summary });
+  } else if (draft.now >= Date.parse(verification.deadline)) {
+    escalate(draft, task, "unverified", `verifySeconds ran out.\n${describeResults(having("pending"))}`);
+  } else {
+    keepWaiting(draft, task, verification);
+  }
+}
+
+/** Starts a verification of the task as it stands. `announce` logs the event that began it. */
+export function beginVerification(
+  draft: Draft,
+  task: LoadedTask,
+  known: { summary: string | null; facts: Facts; probes: CheckResult[] },
+  announce: (checks: CheckResult[]) => void,
+): void {
+  const checks = rejudge(task, known.facts, known.probes, []);
+  moveTo(draft, task, "verifying");
+  const deadline = iso(draft.now + draft.policy.verifySeconds * 1000);
+  task.verification = { submittedAt: iso(draft.now), deadline, summary: known.summary, checks };
+  announce(checks);
+  conclude(draft, task, task.verification);
+}
+
+/** Goes on with a verification, in the light of today's facts, the time, and any new results. */
+export function continueVerification(draft: Draft, task: LoadedTask, facts: Facts, news: CheckResult[] = []): void {
+  if (task.status !== "verifying" || !task.verification) return;
+  const checks = rejudge(task, facts, news, task.verification.checks);
+  if (!same(checks, task.verification.checks)) {
+    task.verification = { ...task.verification, checks };
+    draft.log("task.checked", task, { checks }, BOARD);
+  }
+  conclude(draft, task, task.verification);
+}
+
+export function giveVerdict(
+  draft: Draft,
+  allocation: AllocationRow,
+  given: Input<"verdict">["results"],
+  facts: Facts,
+): void {
+  const task = draft.task(allocation.taskId);
+  const pending = pendingForVerifier(task);
+  const ids = pending.map(({ id }) => id);
+  if (!same(given.map(({ checkId }) => checkId).sort(), ids.toSorted())) {
+    refuseField("invalid", "results", `give exactly one result for each pending check: ${ids.join(", ")}.`);
+  }
+  const results = pending.map((check): CheckResult => {
+    const { result, evidence } = given.find(({ checkId }) => checkId === check.id) as (typeof given)[number];
+    return { ...check, result, evidence, by: allocation.agent };
+  });
+  draft.log("verdict.recorded", task, { allocationId: allocation.id, results });
+  endAllocation(draft, allocation, "verdict");
+  continueVerification(draft, task, facts, results);
+}

@@ -1,0 +1,29 @@
+import type { Bell } from "./bell.ts";
+
+export interface Env {
+  DB: D1Database;
+  DOORBELL: { getByName(name: string): Bell };
+  /** The console's files. */
+  ASSETS?: Fetcher;
+  /** Secret: the first operator's token. */
+  MUSTER_ADMIN_TOKEN?: string;
+  /** Secret: JSON that maps a host to the headers that http checks send it. */
+  MUSTER_HTTP_HEADERS?: string;
+  /** Secret: where each new item that needs attention is posted. */
+  MUSTER_WEBHOOK_URL?: string;
+  /** Secret: signs those posts. `whsec_`, then the key in base64. */
+  MUSTER_WEBHOOK_SECRET?: string;
+  /** Secret: while it is set, the board serves only the admin's export, restore and recover. */
+  MUSTER_CLOSED?: string;
+}
+
+/** All that operations take from the outside world. Tests replace the clock, `fetch` and the rest. */
+export interface Services {
+  env: Env;
+  db: D1Database;
+  bell: Bell;
+  now: () => number;
+  fetch: (url: string, init: RequestInit) => Promise<Response>;
+  /** Lets work finish after the reply. */
+  defer: (work: Promise<unknown>) => void;
+}

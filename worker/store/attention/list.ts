@@ -1,0 +1,153 @@
+import { type SQL, sql } from "drizzle-orm";
+import { type AttentionItem, type AttentionKind, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
+import { iso } from "../../rules/values.ts";
+import { UNSETTLED } from "../effects.ts";
+import { mapQuery, plainRows, type Query, raw } from "../query.ts";
+import { lineage, OPEN, OUT_OF_MONEY } from "../tasks/graph.ts";
+
+/** One kind of thing that needs attention. It yields `id` (for paging), `taskId`, `title`, `detail`, `since`, `reason`. */
+interface Source {
+  kind: AttentionKind;
+  rows: (now: number) => SQL;
+}
+
+const ms = (isoText: string): string => `cast(round(unixepoch(${isoText}, 'subsec') * 1000) as integer)`;
+const OF_TASK = "t.id, t.id as taskId, t.title";
+
+function escalations(condition: string): () => SQL {
+  return () =>
+    raw(`select ${OF_TASK}, t.escalation ->> 'detail' as detail, ${ms("t.escalation ->> 'at'")} as since, t.escalation ->> 'reason' as reason
+      from tasks t where t.status = 'escalated' and t.escalation ->> 'reason' ${condition}`);
+}
+
+const stranded = (detail: string, reason: string): string =>
+  `select ${OF_TASK}, ${detail} as detail, t.createdAt as since, '${reason}' as reason`;
+
+/**
+ * Open tasks whose finished funder has no money left, and all below them. Only a follow-up or an unmerged task can
+ * outlive its funder.
+ */
+const UNFUNDED = `with recursive below(id) as (
+    select t.id from tasks t indexed by tasks_outliving where (t.origin is not null or t.distinctFrom != '[]') and t.finishedAt is null
+      and exists (select 1 from ${lineage("t")} where +a.status not in ${OPEN} and ${OUT_OF_MONEY})
+    union select c.id from below cross join tasks c on c.parent = below.id) select id from below`;
+
+/** In the order that the list shows them. */
+const SOURCES: Source[] = [
+  {
+    kind: "restore",
+    rows: () =>
+      raw(`select 1 as id, null as taskId, 'Once-only effects wait for a go-ahead' as title,
+        'The board was restored, and has forgotten any later effects. Cancel or amend the tasks that would repeat one, then give the go-ahead.' as detail,
+        since, null as reason from upkeep where kind = 'restored' and until is null`),
+  },
+  { kind: "question", rows: escalations("= 'question'") },
+  { kind: "escalation", rows: escalations("!= 'question'") },
+  {
+    kind: "alarm",
+    rows: () =>
+      raw(`select id, null as taskId, title, detail, raisedAt as since, kind as reason, chainIds
+        from alarms indexed by alarms_open where level = 'alarm' and closedAt is null`),
+  },
+  {
+    kind: "effect",
+    rows: () =>
+      raw(`select e.id, e.taskId, t.title, 'Nobody settled the effect on ' || e.target || ' with the key ' || e.onceKey || '.' as detail, l.endedAt as since, null as reason
+        from (select * from effects indexed by effects_unsettled where ${UNSETTLED}) e
+        cross join allocations l on l.id = e.allocationId cross join tasks t on t.id = e.taskId where l.endedAt is not null`),
+  },
+  {
+    kind: "proposal",
+    rows: () =>
+      raw(
+        `select ${OF_TASK}, t.proposedBy || ' proposed it.' as detail, t.createdAt as since, null as reason from tasks t where t.status = 'proposed'`,
+      ),
+  },
+  {
+    kind: "verification",
+    rows: (
+      now,
+    ) => sql`select * from (${raw(`select ${OF_TASK}, 'No verifier has taken it.' as detail, ${ms("t.verification ->> 'submittedAt'")} as since, null as reason
+        from tasks t indexed by tasks_awaiting where t.awaitsVerifier = 1
+        and not exists (select 1 from allocations l indexed by allocations_one_holder where l.taskId = t.id and l.endedAt is null)`)})
+      where since <= ${now - VERIFIER_GRACE_MS}`,
+  },
+  {
+    kind: "stranded",
+    rows: () =>
+      raw(`${stranded("'It depends on a task that was cancelled or rejected.'", "dependency")}
+        from tasks t indexed by tasks_stranded where t.status = 'queued' and t.blocked = 2`),
+  },
+  {
+    kind: "stranded",
+    rows: () =>
+      raw(`${stranded("'Its assignee ' || g.name || ' cannot take work.'", "assignee")}
+        from agents g cross join tasks t indexed by tasks_assigned on t.assignee = g.name and t.status = 'queued'
+        where g.status != 'active' or g.role != 'worker'`),
+  },
+  {
+    kind: "stranded",
+    rows: () =>
+      raw(`${stranded("'A finished task pays for it, and has no money left. Raise that task''s budget, or cancel this one.'", "budget")}
+        from (${UNFUNDED}) u cross join tasks t on t.id = u.id where +t.status = 'queued' and t.blocked = 0`),
+  },
+];
+
+/** A place in the list: a source, and the last id shown from it. */
+export type AttentionPlace = [source: number, id: number];
+export type PlacedItem = AttentionItem & { place: AttentionPlace };
+
+interface ItemRow {
+  key: string;
+  id: number;
+  taskId: number | null;
+  title: string;
+  detail: string;
+  since: number;
+  reason: string | null;
+  chainIds?: string;
+}
+
+function present(
+  kind: AttentionKind,
+  source: number,
+  { key, id, taskId, title, detail, since, reason, chainIds }: ItemRow,
+): PlacedItem {
+  return {
+    key,
+    kind,
+    taskId: taskId ?? undefined,
+    effectId: kind === "effect" ? id : undefined,
+    ...(chainIds && { alarmId: id, chainIds: JSON.parse(chainIds) }),
+    reason: reason ?? undefined,
+    ...{ title, detail, since: iso(since), place: [source, id] },
+  };
+}
+
+function keyed({ kind, rows }: Source, now: number): SQL {
+  return sql`(select ${raw(`'${kind}:' || coalesce(reason || ':', '') || id || ':' || since`)} as key, * from (${rows(now)}))`;
+}
+
+/** Yields the key of every item. The unions are nested, since D1 takes only five terms in one. */
+export function attentionKeys(now: number): SQL {
+  return SOURCES.map((source) => sql`select key from ${keyed(source, now)}`).reduce(
+    (before, next) => sql`select key from (${before}) union all ${next}`,
+  );
+}
+
+/** One query for each source from `after` on. Their results, joined in order, are the list. */
+export function attentionQueries(
+  now: number,
+  after: AttentionPlace,
+  limit: number,
+  wanted: SQL = raw("1"),
+): Record<`source${number}`, Query<PlacedItem[]>> {
+  const queries = SOURCES.map((from, source) => {
+    const statement = sql`select * from ${keyed(from, now)} where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
+    return [
+      `source${source}`,
+      mapQuery(plainRows<ItemRow>(statement), (found) => found.map((row) => present(from.kind, source, row))),
+    ];
+  });
+  return Object.fromEntries(queries.slice(after[0]));
+}

@@ -1,0 +1,68 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { Cursor } from "../../protocol/agents.ts";
+import type { BoardEvent } from "../../protocol/events.ts";
+import { iso } from "../../rules/values.ts";
+import { allOf, mapQuery, plainRows, type Query, raw, rowsOf, scalar } from "../query.ts";
+import { events } from "../schema/board.ts";
+
+/** A filter by type alone has no index, so one read looks at this many events and moves `next` past them. */
+const EVENTS_SCANNED = 10_000;
+
+/** An expression for the last event that such a read looks at. It steps over the gap that a restore leaves. */
+export function scanEnd(after: SQL): SQL {
+  return sql`coalesce((select max(seq) from events
+    where seq < (select min(seq) from events where seq > ${after}) + ${EVENTS_SCANNED}), ${after})`;
+}
+
+/** Whether the log has this position: its start, or an event. */
+export function inLog(seq: SQL): Query<number> {
+  return scalar(sql`${seq} = 0 or exists (select 1 from events where seq = ${seq})`);
+}
+
+function eventsWhere(where: SQL, limit: number): Query<BoardEvent[]> {
+  const rows = rowsOf<typeof events.$inferSelect>(
+    events,
+    sql`select * from events where ${where} order by seq limit ${limit}`,
+  );
+  return mapQuery(rows, (found) =>
+    found.map(({ at, taskId, ...event }) => ({ ...event, at: iso(at), taskId: taskId ?? undefined }) as BoardEvent),
+  );
+}
+
+/** `after` is an expression, so that a saved cursor can be read in the same batch. */
+export function eventPage(filter: { after: SQL; taskId?: number; type?: string }, limit: number): Query<BoardEvent[]> {
+  const { after, taskId, type } = filter;
+  const bounded = type !== undefined && taskId === undefined && sql`seq <= ${scanEnd(after)}`;
+  return eventsWhere(
+    allOf(
+      sql`seq > ${after}`,
+      taskId !== undefined && sql`taskId = ${taskId}`,
+      type !== undefined && sql`type = ${type}`,
+      bounded,
+    ),
+    limit,
+  );
+}
+
+/** The events that hold a task's contracts. The log is their only copy. */
+export function contractEvents(taskId: number, after: number, limit: number): Query<BoardEvent[]> {
+  const holdsContract = raw("(data -> '$.task.contract' is not null or data -> '$.changes.contract' is not null)");
+  return eventsWhere(sql`taskId = ${taskId} and seq > ${after} and ${holdsContract}`, limit);
+}
+
+export function position(seq: number): SQL {
+  return sql`${seq}`;
+}
+
+export function cursorPosition(agent: SQL, name: string): SQL {
+  return sql`coalesce((select seq from cursors where agent = ${agent} and name = ${name}), 0)`;
+}
+
+export function cursorsOf(agent: SQL): Query<Cursor[]> {
+  return plainRows(sql`select name, seq from cursors where agent = ${agent} order by name`);
+}
+
+export function advanceCursor(agent: string, { name, seq }: Cursor): SQL {
+  return sql`insert into cursors (agent, name, seq) values (${agent}, ${name}, ${seq})
+    on conflict do update set seq = excluded.seq where excluded.seq > seq`;
+}

@@ -1,0 +1,51 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { AllocationRow, LoadedTask } from "../../rules/model.ts";
+import { each, mapQuery, type Query, raw, rowsOf } from "../query.ts";
+import { tasks } from "../schema/tasks.ts";
+import { allocations } from "../schema/work.ts";
+import { openChildren, withLineage } from "./graph.ts";
+
+export type FamilyQueries = { tasks: Query<LoadedTask[]>; allocations: Query<AllocationRow[]> };
+
+const SURROUNDINGS = `exists (${openChildren("t")}) as hasOpenChildren,
+  (select count(*) from effects e indexed by effects_unsettled where e.taskId = t.id and e.onceKey is not null and e.happened is null) as unsettledEffects`;
+
+/** The tasks whose ids `seeds` yields, their lineage, the live allocations of all those, and allocation `also`. */
+export function family(seeds: SQL, also: SQL = raw("null")): FamilyQueries {
+  const ids = withLineage(seeds);
+  const loaded = rowsOf<LoadedTask>(
+    tasks,
+    sql`select t.*, ${raw(SURROUNDINGS)} from (${ids}) f cross join tasks t on t.id = f.id`,
+  );
+  return {
+    tasks: mapQuery(loaded, (rows) =>
+      rows.map((task) => Object.assign(task, { hasOpenChildren: Boolean(task.hasOpenChildren) })),
+    ),
+    allocations: rowsOf(
+      allocations,
+      sql`select l.* from (${ids}) f cross join allocations l indexed by allocations_one_holder on l.taskId = f.id and l.endedAt is null
+        union all select * from allocations where id = ${also} and endedAt is not null order by id`,
+    ),
+  };
+}
+
+export function familyOf(...ids: number[]): FamilyQueries {
+  return family(each(ids));
+}
+
+export function taskOfAllocation(id: number): SQL {
+  return sql`select taskId from allocations where id = ${id}`;
+}
+
+export function allocationFamily(id: number): FamilyQueries {
+  return family(taskOfAllocation(id), sql`${id}`);
+}
+
+/** The ids of the tasks that an agent holds. `agent` is an expression for its name. */
+export function tasksHeldBy(agent: SQL): SQL {
+  return sql`select taskId from allocations indexed by allocations_held where agent = ${agent} and endedAt is null`;
+}
+
+export function orHeldBy(ids: number[], agent: SQL): SQL {
+  return sql`${each(ids)} union ${tasksHeldBy(agent)}`;
+}

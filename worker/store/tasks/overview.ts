@@ -1,0 +1,45 @@
+import { type SQL, sql } from "drizzle-orm";
+import { type GraphTask, OVERVIEW_BOUNDS } from "../../protocol/operations/overview.ts";
+import { type Status, status } from "../../protocol/tasks.ts";
+import { asJson, jsonScalar, type Query, raw, rowsOf, scalar } from "../query.ts";
+import { tasks } from "../schema/tasks.ts";
+import { passesGates } from "./gates.ts";
+
+const { counted, graphTasks, readyTasks } = OVERVIEW_BOUNDS;
+
+export function statusCounts(): Query<Record<Status, number>> {
+  return jsonScalar(sql`(select json_group_object(s.value, (select count(*) from
+    (select 1 from tasks indexed by tasks_status where status = s.value limit ${counted}))) from json_each(${asJson(status.options)}) s)`);
+}
+
+/** How many tasks at the front of the queue pass their own gates. The board's are for the caller to judge. */
+export function readyCount(now: number): Query<number> {
+  return scalar(sql`(select count(*) from (select id from tasks indexed by tasks_ready where status = 'queued' and blocked = 0
+    order by priority, id limit ${readyTasks}) front cross join tasks t on t.id = front.id where ${passesGates(now)})`);
+}
+
+export function lastWorkGrantedAt(): Query<number | null> {
+  return scalar(
+    sql`(select max(startedAt) from (select startedAt, kind from allocations order by id desc limit ${readyTasks}) where kind = 'work')`,
+  );
+}
+
+/** A subquery's first ids, as a table. A recursive step would otherwise queue every child of a huge goal. */
+function some(ids: string): SQL {
+  return raw(`json_each((select json_group_array(id) from (${ids} limit ${graphTasks})))`);
+}
+
+/** The tasks around a goal, nearest first, with one more than is shown. */
+export function goalGraph(id: number): Query<GraphTask[]> {
+  return rowsOf(
+    tasks,
+    sql`with recursive near(id) as (select cast(${id} as integer)
+        union select j.value from near cross join ${some("select c.id from tasks c indexed by tasks_parent where c.parent = near.id")} j
+        union select d.dependsOn from near cross join dependencies d on d.taskId = near.id
+        union select t.duplicateOf from near cross join tasks t on t.id = near.id where t.duplicateOf is not null
+        limit ${graphTasks + 1}),
+      shown(id) as (select id from near union all
+        select taskId from dependencies where dependsOn = ${id} and taskId not in near limit ${graphTasks + 1})
+    select t.id, t.title, t.status, t.parent, t.dependsOn, t.duplicateOf from shown cross join tasks t on t.id = shown.id`,
+  );
+}
