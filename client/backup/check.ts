@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { EXPORT_FORMAT, manifest } from "../../worker/protocol/operations/upkeep.ts";
+import { EXPORT_FORMAT, manifest } from "../../worker/protocol/operations/backup.ts";
 import { UserError } from "../common/user-error.ts";
 import { type Header, linesOf, MARK, splitRowLine, type Trailer } from "./format.ts";
 

@@ -1,5 +1,5 @@
 // An export is JSON Lines: a header, one line for each row, and a trailer that proves the rest whole.
-import type { Manifest } from "../../worker/protocol/operations/upkeep.ts";
+import type { Manifest } from "../../worker/protocol/operations/backup.ts";
 
 export const MARK = "muster-export";
 

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { Manifest } from "../../worker/protocol/operations/upkeep.ts";
+import type { Manifest } from "../../worker/protocol/operations/backup.ts";
 import { UserError } from "../common/user-error.ts";
 import type { Methods } from "../sdk/methods.ts";
 import { type Checked, checkExport, type Source } from "./check.ts";

@@ -1,3 +1,6 @@
+/** How far the summaries look, so that their cost does not grow with the board. */
+export const OVERVIEW_BOUNDS = { counted: 1_000, events: 20_000, graphTasks: 150, readyTasks: 50, finished: 10 };
+
 /** Sizes that the board refuses by name. Text is counted in characters, state and bodies in bytes. */
 export const LIMITS = {
   bodyBytes: 1024 * 1024,

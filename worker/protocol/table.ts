@@ -1,25 +1,31 @@
 import type * as z from "zod";
 import { agentOperations } from "./operations/agents.ts";
+import { attentionOperations } from "./operations/attention.ts";
+import { backupOperations } from "./operations/backup.ts";
+import { effectOperations } from "./operations/effects.ts";
+import { factOperations } from "./operations/facts.ts";
 import { importOperations } from "./operations/imports.ts";
-import { loopOperations } from "./operations/loop.ts";
+import { logOperations } from "./operations/log.ts";
 import { mailOperations } from "./operations/mail.ts";
-import { memoryOperations } from "./operations/memory.ts";
-import { outsideOperations } from "./operations/outside.ts";
-import { overviewOperations } from "./operations/overview.ts";
+import { policyOperations } from "./operations/policy.ts";
+import { sweepOperations } from "./operations/sweep.ts";
 import { taskOperations } from "./operations/tasks.ts";
-import { upkeepOperations } from "./operations/upkeep.ts";
+import { workOperations } from "./operations/work.ts";
 
 /** Every operation of the board. */
 export const operations = {
   ...agentOperations,
+  ...policyOperations,
   ...taskOperations,
-  ...importOperations,
-  ...loopOperations,
-  ...outsideOperations,
-  ...memoryOperations,
-  ...overviewOperations,
+  ...workOperations,
+  ...effectOperations,
+  ...factOperations,
+  ...logOperations,
   ...mailOperations,
-  ...upkeepOperations,
+  ...attentionOperations,
+  ...sweepOperations,
+  ...importOperations,
+  ...backupOperations,
 };
 
 export type OperationName = keyof typeof operations;

@@ -1,4 +1,4 @@
-import type { Tally } from "../../../worker/protocol/operations/overview.ts";
+import type { Tally } from "../../../worker/protocol/operations/log.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
 import { details } from "../../common/terminal/details.ts";
 import { amounts, badge, relative } from "../../common/terminal/format.ts";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { OVERVIEW_BOUNDS } from "../../../worker/protocol/operations/overview.ts";
+import { OVERVIEW_BOUNDS } from "../../../worker/protocol/limits.ts";
 import { useRead } from "../board/reads.ts";
 import { Notice } from "../ui/states.tsx";
 

@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Tally } from "../../../worker/protocol/operations/overview.ts";
+import type { Tally } from "../../../worker/protocol/operations/log.ts";
 import type { Input, Output } from "../../sdk/index.ts";
 import { count, usd } from "../ui/format.ts";
 import { cache } from "./cache.ts";

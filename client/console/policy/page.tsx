@@ -13,8 +13,8 @@ import { CheckField, Field, ListField, SelectField } from "../ui/fields.tsx";
 import { Page, Properties } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { changesFrom, type Values } from "../ui/values.ts";
+import { Upkeep } from "./maintenance.tsx";
 import { SETTINGS, type Setting, type Topic } from "./settings.ts";
-import { Upkeep } from "./upkeep.tsx";
 
 const TOPICS = Map.groupBy(Object.keys(SETTINGS) as Setting[], (name) => SETTINGS[name][0]);
 

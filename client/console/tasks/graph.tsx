@@ -2,7 +2,7 @@ import { Graph, layout } from "@dagrejs/dagre";
 import { Workflow } from "lucide-react";
 import { type CSSProperties, type ReactNode, useMemo } from "react";
 import { Link } from "react-router";
-import type { GraphTask } from "../../../worker/protocol/operations/overview.ts";
+import type { GraphTask } from "../../../worker/protocol/operations/tasks.ts";
 import { useRead } from "../board/reads.ts";
 import { Empty, Loaded, Notice } from "../ui/states.tsx";
 import { StatusMark } from "./marks.tsx";

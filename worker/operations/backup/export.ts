@@ -1,4 +1,4 @@
-import { EXPORT_FORMAT } from "../../protocol/operations/upkeep.ts";
+import { EXPORT_FORMAT } from "../../protocol/operations/backup.ts";
 import { expectOpen, refuseFrozen } from "../../rules/backup.ts";
 import { refuse, refuseField } from "../../rules/refusal.ts";
 import { iso } from "../../rules/values.ts";

@@ -1,4 +1,4 @@
-import type { Manifest } from "../../protocol/operations/upkeep.ts";
+import type { Manifest } from "../../protocol/operations/backup.ts";
 import type { Upkeep } from "../../rules/backup.ts";
 import { refuse, refuseField } from "../../rules/refusal.ts";
 import type { Context } from "../../runtime/context.ts";

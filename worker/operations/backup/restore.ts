@@ -1,5 +1,5 @@
-import type { Manifest } from "../../protocol/operations/upkeep.ts";
-import { EXPORT_FORMAT } from "../../protocol/operations/upkeep.ts";
+import type { Manifest } from "../../protocol/operations/backup.ts";
+import { EXPORT_FORMAT } from "../../protocol/operations/backup.ts";
 import { refuseFrozen } from "../../rules/backup.ts";
 import { refuse, refuseField } from "../../rules/refusal.ts";
 import type { Handler } from "../../runtime/handler.ts";

@@ -1,6 +1,6 @@
 import type { SQL } from "drizzle-orm";
 import { fromMicroUsd } from "../../protocol/money.ts";
-import type { Tally } from "../../protocol/operations/overview.ts";
+import type { Tally } from "../../protocol/operations/log.ts";
 import type { Input } from "../../protocol/table.ts";
 import { refuseField } from "../../rules/refusal.ts";
 import { iso } from "../../rules/values.ts";

@@ -1,6 +1,6 @@
 import type { Contract } from "../../protocol/contract.ts";
 import type { EventData } from "../../protocol/events.ts";
-import { OVERVIEW_BOUNDS } from "../../protocol/operations/overview.ts";
+import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { presentRecord } from "../../rules/present.ts";
 import { refuse } from "../../rules/refusal.ts";

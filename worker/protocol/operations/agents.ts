@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { agent, role } from "../agents.ts";
 import { key, name, nextPage, paging } from "../common.ts";
-import { OPERATORS, type Operation, OVERSEERS, READERS } from "../operation.ts";
-import { policy, policyChange } from "../policy.ts";
+import type { Operation } from "../operation.ts";
+import { OPERATORS, OVERSEERS, READERS } from "../operation.ts";
 
 const settings = {
   autoApprove: z.boolean().optional().describe("Admit this worker's proposals without approval."),
@@ -66,22 +66,5 @@ export const agentOperations = {
     roles: OPERATORS,
     input: named,
     output: withAgent,
-  },
-  getPolicy: {
-    method: "GET",
-    path: "/v1/policy",
-    summary: "Show the board's policy.",
-    roles: READERS,
-    mcp: OVERSEERS,
-    input: z.strictObject({}),
-    output: z.object({ policy }),
-  },
-  updatePolicy: {
-    method: "PATCH",
-    path: "/v1/policy",
-    summary: "Change the named policy fields.",
-    roles: OPERATORS,
-    input: policyChange,
-    output: z.object({ policy }),
   },
 } satisfies Record<string, Operation>;

@@ -1,9 +1,20 @@
 import * as z from "zod";
 import { id, nextPage, paging, taskId, text, time, words } from "../common.ts";
 import { budgetInput, contract } from "../contract.ts";
-import { LIMITS } from "../limits.ts";
-import { DECIDERS, type Operation, OVERSEERS, READERS } from "../operation.ts";
+import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
+import type { Operation } from "../operation.ts";
+import { DECIDERS, OVERSEERS, READERS } from "../operation.ts";
 import { constraints, planEntry, similar, status, task, taskInput } from "../tasks.ts";
+
+const graphTask = z.object({
+  id,
+  title: z.string(),
+  status,
+  parent: id.nullable(),
+  dependsOn: z.array(id),
+  duplicateOf: id.nullable(),
+});
+export type GraphTask = z.infer<typeof graphTask>;
 
 const withTask = z.object({ task });
 const decision = z.strictObject({
@@ -119,6 +130,27 @@ export const taskOperations = {
         .array(z.strictObject({ id, happened: z.boolean() }))
         .max(200)
         .optional(),
+    }),
+  },
+  countTasks: {
+    method: "GET",
+    path: "/v1/task-counts",
+    summary: "Count the tasks of each status, up to a cap.",
+    roles: READERS,
+    mcp: OVERSEERS,
+    input: z.strictObject({}),
+    output: z.object({ counts: z.record(status, z.int()), cap: z.int().describe("A count stops here.") }),
+  },
+  getGraph: {
+    method: "GET",
+    path: "/v1/tasks/{id}/graph",
+    summary: "Show a goal's graph: its descendants, all that they depend on, and what depends on it.",
+    roles: READERS,
+    mcp: OVERSEERS,
+    input: z.strictObject({ id: taskId }),
+    output: z.object({
+      tasks: z.array(graphTask),
+      complete: z.boolean().describe(`False when it was cut to the nearest ${OVERVIEW_BOUNDS.graphTasks} tasks.`),
     }),
   },
 } satisfies Record<string, Operation>;

@@ -1,5 +1,5 @@
 import { mailText } from "../../protocol/mail-text.ts";
-import type { PlannedTask } from "../../protocol/operations/memory.ts";
+import type { PlannedTask } from "../../protocol/operations/work.ts";
 import type { Output } from "../../protocol/table.ts";
 import { clip } from "../values.ts";
 import { bullets } from "./brief-text.ts";

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
+import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import { fromMicroUsd } from "../../protocol/money.ts";
-import { type FinishedTask, OVERVIEW_BOUNDS, type Tally } from "../../protocol/operations/overview.ts";
+import type { FinishedTask, Tally } from "../../protocol/operations/log.ts";
 import { iso } from "../../rules/values.ts";
 import { int, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 import { HEAD } from "../session.ts";

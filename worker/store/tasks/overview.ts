@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
-import { type GraphTask, OVERVIEW_BOUNDS } from "../../protocol/operations/overview.ts";
+import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
+import type { GraphTask } from "../../protocol/operations/tasks.ts";
 import { type Status, status } from "../../protocol/tasks.ts";
 import { asJson, jsonScalar, type Query, raw, rowsOf, scalar } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";

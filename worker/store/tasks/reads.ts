@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { PlannedTask } from "../../protocol/operations/memory.ts";
+import type { PlannedTask } from "../../protocol/operations/work.ts";
 import type { Input } from "../../protocol/table.ts";
 import { FINAL_STATUSES, OPEN_STATUSES, type Status } from "../../protocol/tasks.ts";
 import type { TaskRow } from "../../rules/model.ts";

@@ -1,16 +1,18 @@
 import type { CommandHelp } from "../../define.ts";
 import type { Specs } from "../spec.ts";
 import { agentSpecs } from "./agents.ts";
+import { attentionSpecs } from "./attention.ts";
+import { backupSpecs } from "./backup.ts";
 import { decisionSpecs } from "./decisions.ts";
+import { effectSpecs } from "./effects.ts";
+import { factSpecs } from "./facts.ts";
 import { importSpecs } from "./imports.ts";
-import { loopSpecs } from "./loop.ts";
+import { logSpecs } from "./log.ts";
 import { mailSpecs } from "./mail.ts";
-import { memorySpecs } from "./memory.ts";
-import { outsideSpecs } from "./outside.ts";
-import { overviewSpecs } from "./overview.ts";
 import { policySpecs } from "./policy.ts";
+import { sweepSpecs } from "./sweep.ts";
 import { taskSpecs } from "./tasks.ts";
-import { upkeepSpecs } from "./upkeep.ts";
+import { workSpecs } from "./work.ts";
 
 /** Commands that only hold others. */
 export const PARENTS: CommandHelp[] = [
@@ -34,11 +36,13 @@ export const specs: Specs = {
   ...policySpecs,
   ...taskSpecs,
   ...decisionSpecs,
-  ...loopSpecs,
-  ...outsideSpecs,
+  ...workSpecs,
+  ...effectSpecs,
+  ...factSpecs,
+  ...logSpecs,
   ...mailSpecs,
-  ...memorySpecs,
+  ...attentionSpecs,
+  ...sweepSpecs,
   ...importSpecs,
-  ...overviewSpecs,
-  ...upkeepSpecs,
+  ...backupSpecs,
 };

@@ -1,4 +1,5 @@
 import { append, parseJson } from "../../input/values.ts";
+import { showCounts, showGraph } from "../../views/overview.ts";
 import { showContracts, showPlanned, showProposed, showSimilar, showTask, showTasks } from "../../views/tasks.ts";
 import type { Specs } from "../spec.ts";
 import { fileFlag } from "../syntax.ts";
@@ -67,4 +68,6 @@ export const taskSpecs: Specs = {
   getTask: { words: "show", examples: ["muster show 12"], show: showTask },
   listSimilar: { words: "similar", examples: ["muster similar 12"], show: showSimilar },
   listContracts: { words: "contracts", examples: ["muster contracts 12"], show: showContracts },
+  countTasks: { words: "counts", examples: ["muster counts"], show: showCounts },
+  getGraph: { words: "graph", examples: ["muster graph 12"], show: showGraph },
 };

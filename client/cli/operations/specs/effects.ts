@@ -1,7 +1,7 @@
-import { showEffects, showFact, showFacts, showRequested, showSettled } from "../../views/outside.ts";
+import { showEffects, showRequested, showSettled } from "../../views/effects.ts";
 import type { Specs } from "../spec.ts";
 
-export const outsideSpecs: Specs = {
+export const effectSpecs: Specs = {
   requestEffect: {
     words: "effect",
     examples: ["muster effect payments:refunds --once-key refund-1182 --allocation 7"],
@@ -24,18 +24,5 @@ export const outsideSpecs: Specs = {
       unsettled: { about: "Only once-only effects that nobody has settled." },
     },
     show: showEffects,
-  },
-  reportFact: {
-    words: "fact",
-    examples: ["muster fact orders/1182 CONFIRMED", "muster fact coverage 0.91 --version 204"],
-    positionals: ["key", "value"],
-    show: showFact,
-  },
-  listFacts: {
-    words: "facts",
-    examples: ["muster facts orders/"],
-    positionals: ["prefix"],
-    fields: { prefix: { about: "Only keys that start with this." } },
-    show: showFacts,
   },
 };

@@ -2,12 +2,11 @@ import * as z from "zod";
 import { unread } from "../allocations.ts";
 import { id, json, key, nextPage, paging, words } from "../common.ts";
 import { effect } from "../effects.ts";
-import { fact } from "../facts.ts";
-import { type Operation, OVERSEERS, READERS, WORKERS } from "../operation.ts";
-import { onAllocation } from "./loop.ts";
+import type { Operation } from "../operation.ts";
+import { OVERSEERS, READERS, WORKERS } from "../operation.ts";
+import { onAllocation } from "./work.ts";
 
-/** The world outside the board: changes made to it, and reports from it. */
-export const outsideOperations = {
+export const effectOperations = {
   requestEffect: {
     method: "POST",
     path: "/v1/allocations/{id}/effects",
@@ -40,26 +39,5 @@ export const outsideOperations = {
       ...paging,
     }),
     output: z.object({ effects: z.array(effect), nextPage }),
-  },
-  reportFact: {
-    method: "POST",
-    path: "/v1/facts",
-    summary: "Report a fact, which may finish or fail the tasks that wait for it.",
-    roles: ["reporter", "operator"],
-    input: z.strictObject({
-      key,
-      value: json,
-      version: z.number().optional().describe("An older version is ignored."),
-    }),
-    output: z.object({ fact, applied: z.boolean() }),
-  },
-  listFacts: {
-    method: "GET",
-    path: "/v1/facts",
-    summary: "List facts by key.",
-    roles: READERS,
-    mcp: OVERSEERS,
-    input: z.strictObject({ prefix: key.optional(), ...paging, page: key.optional() }),
-    output: z.object({ facts: z.array(fact), nextPage }),
   },
 } satisfies Record<string, Operation>;

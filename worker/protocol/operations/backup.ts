@@ -87,7 +87,7 @@ export const transferOperations = {
   },
 } satisfies Record<string, Operation>;
 
-export const upkeepOperations = {
+export const backupOperations = {
   ...transferOperations,
   recover: {
     ...bulk,

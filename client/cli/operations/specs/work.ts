@@ -1,6 +1,10 @@
+import { count } from "../../../common/terminal/format.ts";
 import type { Flag } from "../../input/flags.ts";
-import { append, type Fields, merge, splitPair } from "../../input/values.ts";
+import type { Fields } from "../../input/values.ts";
+import { append, merge, splitPair } from "../../input/values.ts";
 import { showAllocation, showAllocations } from "../../views/allocations.ts";
+import { showDemand } from "../../views/overview.ts";
+import { showStatus } from "../../views/tasks.ts";
 import {
   showClaim,
   showContinue,
@@ -9,8 +13,7 @@ import {
   showStep,
   showSubmit,
   showVerdict,
-} from "../../views/loop.ts";
-import { showStatus } from "../../views/tasks.ts";
+} from "../../views/work.ts";
 import type { Specs } from "../spec.ts";
 import { waitingClaim } from "../waiting-claim.ts";
 
@@ -47,7 +50,7 @@ const questionFlags: Flag[] = [
   },
 ];
 
-export const loopSpecs: Specs = {
+export const workSpecs: Specs = {
   claim: {
     examples: ["muster claim --wait 50", "muster claim 12"],
     positionals: ["taskId"],
@@ -121,4 +124,13 @@ export const loopSpecs: Specs = {
     show: showAllocations,
   },
   getAllocation: { words: "allocation", examples: ["muster allocation 7"], show: showAllocation },
+  resume: { examples: ["muster resume"], show: ({ text }) => [text] },
+  saveNotes: {
+    words: "notes",
+    examples: ['muster notes "The flaky test is in session.test.ts."', "muster notes - < notes.md"],
+    positionals: ["text"],
+    fields: { text: { about: "All that you want to remember; - is standard input." } },
+    show: ({ notes }) => [`Saved ${count(notes.length, "character")}. \`muster resume\` gives them back.`],
+  },
+  getDemand: { words: "demand", examples: ["muster demand"], show: showDemand },
 };

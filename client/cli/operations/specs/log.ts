@@ -1,17 +1,8 @@
-import { count } from "../../../common/terminal/format.ts";
-import { showAttention } from "../../views/attention.ts";
 import { showEvents } from "../../views/events.ts";
+import { showActivity } from "../../views/overview.ts";
 import type { Specs } from "../spec.ts";
 
-export const memorySpecs: Specs = {
-  resume: { examples: ["muster resume"], show: ({ text }) => [text] },
-  saveNotes: {
-    words: "notes",
-    examples: ['muster notes "The flaky test is in session.test.ts."', "muster notes - < notes.md"],
-    positionals: ["text"],
-    fields: { text: { about: "All that you want to remember; - is standard input." } },
-    show: ({ notes }) => [`Saved ${count(notes.length, "character")}. \`muster resume\` gives them back.`],
-  },
+export const logSpecs: Specs = {
   listEvents: {
     words: "events",
     summary: "Read a page of the event log, in order.",
@@ -30,5 +21,14 @@ export const memorySpecs: Specs = {
     positionals: ["name", "seq"],
     show: ({ cursor }) => [`Cursor ${cursor.name} is at ${cursor.seq}.`],
   },
-  attention: { examples: ["muster attention"], show: showAttention },
+  getActivity: {
+    words: "activity",
+    examples: ["muster activity --since 12h"],
+    fields: {
+      after: { about: "Start after this seq." },
+      through: { about: "End at this seq; the head by default." },
+      bucketSeconds: { about: "The length of the buckets in --json; 3,600 by default." },
+    },
+    show: showActivity,
+  },
 };

@@ -1,10 +1,27 @@
 import * as z from "zod";
+import { agent, cursor } from "../agents.ts";
 import { allocation, directive, stepReply, unread } from "../allocations.ts";
+import { attentionItem } from "../attention.ts";
 import { brief } from "../brief.ts";
-import { allocationId, id, json, key, labels, name, nextPage, paging, text, waitSeconds, words } from "../common.ts";
+import {
+  allocationId,
+  id,
+  json,
+  key,
+  labels,
+  name,
+  nextPage,
+  paging,
+  text,
+  time,
+  waitSeconds,
+  words,
+} from "../common.ts";
 import { budget, checkResult, spend, spent } from "../contract.ts";
-import { LIMITS } from "../limits.ts";
-import { ACTORS, DECIDERS, OPERATORS, type Operation, OVERSEERS, READERS, WORKERS } from "../operation.ts";
+import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
+import { message } from "../mail.ts";
+import type { Operation } from "../operation.ts";
+import { ACTORS, DECIDERS, OPERATORS, OVERSEERS, READERS, WORKERS } from "../operation.ts";
 import { question, status, task, wait } from "../tasks.ts";
 
 export const onAllocation = z.strictObject({
@@ -17,7 +34,17 @@ const asSupervisor = z.boolean().optional().describe("Only for a supervisor, nev
 const deferred = z.literal(true).optional().describe("Your supervisor will do this when you exit. Exit now.");
 const listed = allocation.extend({ task: z.object({ title: z.string(), status, budget, spent }) });
 
-export const loopOperations = {
+const planned = z.object({
+  id,
+  title: z.string(),
+  status,
+  parent: id.nullable(),
+  dependsOn: z.array(id),
+  holder: z.string().nullable(),
+});
+export type PlannedTask = z.infer<typeof planned>;
+
+export const workOperations = {
   claim: {
     method: "POST",
     path: "/v1/claims",
@@ -162,5 +189,52 @@ export const loopOperations = {
     mcp: OVERSEERS,
     input: z.strictObject({ id: allocationId }),
     output: z.object({ allocation }),
+  },
+  resume: {
+    method: "GET",
+    path: "/v1/resume",
+    summary: "Get back what you hold, your notes and your cursors. Call it first.",
+    roles: READERS,
+    input: z.strictObject({}),
+    output: z.object({
+      agent,
+      allocations: z.array(z.object({ allocation, brief })),
+      cursors: z.array(cursor),
+      notes: z.string(),
+      unread,
+      mail: z.object({
+        unhandled: z.int().describe("Waking mail that was read and never acknowledged. The inbox delivers it again."),
+        asks: z.array(message).describe("The oldest asks that still need your reply."),
+      }),
+      plan: z
+        .object({ tasks: z.array(planned), decisions: z.array(attentionItem), complete: z.boolean() })
+        .optional()
+        .describe("For coordinators and operators: the open tasks, and what waits on a decision."),
+      text: z.string(),
+    }),
+  },
+  saveNotes: {
+    method: "PUT",
+    path: "/v1/notes",
+    summary: "Replace your notes, which resume returns.",
+    roles: ACTORS,
+    input: z.strictObject({ text }),
+    output: z.object({ notes: z.string() }),
+  },
+  getDemand: {
+    method: "GET",
+    path: "/v1/demand",
+    summary: "Show whether work is ready, and whether any agent is asking for it.",
+    roles: READERS,
+    mcp: OVERSEERS,
+    input: z.strictObject({}),
+    output: z.object({
+      ready: z
+        .int()
+        .describe(`How many of the first ${OVERVIEW_BOUNDS.readyTasks} tasks in the queue pass every gate.`),
+      asking: z.array(z.string()).nullable().describe("Who has waited for work in the last minute; null if unknown."),
+      lastGrantedAt: time.nullable(),
+      unattended: z.boolean().describe("Work is ready, and nobody has asked for any in the last minute."),
+    }),
   },
 } satisfies Record<string, Operation>;
