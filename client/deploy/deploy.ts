@@ -16,7 +16,7 @@ export interface DeployOptions {
   reuse?: boolean;
 }
 
-export interface Surroundings extends Network {
+export interface DeployContext extends Network {
   wrangler: Wrangler;
   /** Whether a person is there to log in. */
   canAsk: boolean;
@@ -65,8 +65,8 @@ function upload(wrangler: Wrangler, flags: string[], token: string | undefined):
 }
 
 /** Makes a board, or upgrades it. Each step looks at what is there first, so any run may be repeated. */
-export async function deploy(options: DeployOptions, surroundings: Surroundings): Promise<Deployed> {
-  const { wrangler, canAsk, say } = surroundings;
+export async function deploy(options: DeployOptions, context: DeployContext): Promise<Deployed> {
+  const { wrangler, canAsk, say } = context;
   const config = configFor(options.name);
   const [database] = config.d1_databases;
   const account = await findAccount(wrangler, config.account_id ?? process.env.CLOUDFLARE_ACCOUNT_ID, canAsk);
@@ -95,7 +95,7 @@ export async function deploy(options: DeployOptions, surroundings: Surroundings)
   if (newToken) secret.confirm();
 
   say(`Checking ${url}`);
-  const closed = await awaitHealth(surroundings, url, newToken);
+  const closed = await awaitHealth(context, url, newToken);
   return { url, token: secret.current, tokenPath: secret.path, closed };
 }
 

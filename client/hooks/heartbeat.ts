@@ -1,18 +1,18 @@
 import { isRefusal } from "../sdk/errors.ts";
 import type { Hook } from "./hook.ts";
-import type { Holding } from "./memory.ts";
+import type { HeldTask } from "./memory.ts";
 import { paragraphs } from "./payload.ts";
 
 const LONGEST_GAP_MS = 30_000;
 
-interface Beat {
+interface HeartbeatResult {
   unread: number;
   gapMs: number;
   notice?: string;
   ended?: boolean;
 }
 
-async function beat(hook: Hook, { allocation: { id, taskId } }: Holding): Promise<Beat> {
+async function beat(hook: Hook, { allocation: { id, taskId } }: HeldTask): Promise<HeartbeatResult> {
   try {
     const { allocation, unread, rereadRequired } = await hook.board.heartbeat({ id });
     return {
@@ -30,11 +30,11 @@ async function beat(hook: Hook, { allocation: { id, taskId } }: Holding): Promis
 }
 
 /** Renews the agent's leases if that is due, and leaves what it learns as news for the agent. */
-export async function pulse(hook: Hook): Promise<void> {
+export async function heartbeatIfDue(hook: Hook): Promise<void> {
   const { memory } = hook;
   if (Date.now() < (memory.get("pulseDueAt") ?? 0)) return;
-  if (!hook.holding) await hook.resume();
-  const beats = await Promise.all((memory.get("standing")?.holdings ?? []).map((holding) => beat(hook, holding)));
+  if (!hook.held) await hook.resume();
+  const beats = await Promise.all((memory.get("standing")?.holdings ?? []).map((held) => beat(hook, held)));
   if (beats.some(({ ended }) => ended)) await hook.resume();
   memory.set("pulseDueAt", Date.now() + Math.min(LONGEST_GAP_MS, ...beats.map(({ gapMs }) => gapMs)));
   memory.set("news", {

@@ -3,7 +3,7 @@ import type { Checkout } from "../git/checkout.ts";
 import { isOutage, UnreachableError } from "../sdk/errors.ts";
 import { type Board, connectBoard } from "./board.ts";
 import type { Identity } from "./identity.ts";
-import { type Holding, Memory, memoryFolder } from "./memory.ts";
+import { type HeldTask, Memory, memoryFolder } from "./memory.ts";
 import type { Payload } from "./payload.ts";
 import { findWorkspace, type Workspace } from "./workspace.ts";
 
@@ -33,13 +33,13 @@ export class Hook {
   }
 
   /** Where the task's changes are measured, if the agent works in a git repository. */
-  checkout({ allocation, brief }: Holding): Checkout | undefined {
+  checkout({ allocation, brief }: HeldTask): Checkout | undefined {
     const measured = this.workspace.isRepository && allocation.kind === "work" && !this.identity.supervised;
     return measured ? { dir: this.workspace.root, task: brief } : undefined;
   }
 
   /** The oldest allocation that the agent held when the board last spoke. Edits and steps belong to it. */
-  get holding(): Holding | undefined {
+  get held(): HeldTask | undefined {
     return (this.resumed?.allocations ?? this.memory.get("standing")?.holdings)?.[0];
   }
 
@@ -56,12 +56,12 @@ export class Hook {
   }
 
   /** Takes note of an allocation the first time that it is seen. */
-  async adopt(holding: Holding, markStart: boolean): Promise<void> {
-    if (this.memory.get("lastHeld") === holding.allocation.id) return;
-    this.memory.set("lastHeld", holding.allocation.id);
+  async adopt(held: HeldTask, markStart: boolean): Promise<void> {
+    if (this.memory.get("lastHeld") === held.allocation.id) return;
+    this.memory.set("lastHeld", held.allocation.id);
     this.memory.set("pulseDueAt", undefined);
     this.memory.set("news", undefined);
-    const checkout = markStart && this.checkout(holding);
+    const checkout = markStart && this.checkout(held);
     if (checkout) await (await loadGit()).beginWork(checkout);
   }
 

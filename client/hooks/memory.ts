@@ -6,7 +6,7 @@ import type { Policy } from "../../worker/protocol/policy.ts";
 import { musterHome } from "../common/paths.ts";
 import { readIfPresent, writePrivate } from "../common/private-files.ts";
 
-export interface Holding {
+export interface HeldTask {
   allocation: Allocation;
   brief: Brief;
 }
@@ -14,7 +14,7 @@ export interface Holding {
 /** What one hook call leaves for the next. Losing any of it costs at most a request or a repeated notice. */
 interface Remembered {
   /** The board's last word, on which the guards fall back while it is down. */
-  standing: { role: Role; holdings: Holding[] };
+  standing: { role: Role; holdings: HeldTask[] };
   policy: Pick<Policy, "deniedCommands" | "mutationsPerStep">;
   /** The allocation last held, until Stop has dealt with its end. */
   lastHeld: number;

@@ -2,7 +2,7 @@ import type { StepReply } from "../../worker/protocol/allocations.ts";
 import type { StepBody } from "../git/checkout.ts";
 import { isRefusal } from "../sdk/errors.ts";
 import { type Hook, loadGit } from "./hook.ts";
-import type { Holding } from "./memory.ts";
+import type { HeldTask } from "./memory.ts";
 
 const NOTE_CHARS = 1_000;
 const PATHS_NAMED = 1_500;
@@ -10,11 +10,11 @@ const PATHS_NAMED = 1_500;
 /** Sends the working tree as one step, as the runner does. Outside a git repository the step holds only its note. */
 export async function stepWithTree(
   hook: Hook,
-  holding: Holding,
-  send = (body: StepBody): Promise<StepReply> => hook.board.step({ id: holding.allocation.id, ...body }),
+  held: HeldTask,
+  send = (body: StepBody): Promise<StepReply> => hook.board.step({ id: held.allocation.id, ...body }),
 ): Promise<StepReply> {
   const note = hook.payload.lastMessage?.slice(0, NOTE_CHARS).toWellFormed();
-  const checkout = hook.checkout(holding);
+  const checkout = hook.checkout(held);
   const reply = checkout ? await (await loadGit()).recordStep(checkout, send, { note }) : await send({ note });
   hook.memory.set("edited", undefined);
   return reply;

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { writePrivate } from "../common/private-files.ts";
 import { locate } from "../common/process.ts";
 import { messageOf, warning } from "./log.ts";
-import type { Site } from "./slot.ts";
+import type { RunnerContext } from "./slot.ts";
 
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -14,18 +14,18 @@ export function installCommand(folder: string): void {
   chmodSync(path, 0o700);
 }
 
-export function agentPath(site: Site): string {
-  return [join(site.folder, "bin"), process.env.PATH].filter(Boolean).join(delimiter);
+export function agentPath(context: RunnerContext): string {
+  return [join(context.folder, "bin"), process.env.PATH].filter(Boolean).join(delimiter);
 }
 
 /** Finds a mistyped COMMAND now, and not hours later at its first run. */
-export function expectCommand(site: Site): void {
-  const { command, repo, setup } = site.options;
+export function expectCommand(context: RunnerContext): void {
+  const { command, repo, setup } = context.options;
   const [program] = command;
   // A relative path may be that of a file in the checkout.
   if (!program || (program.includes("/") && !isAbsolute(program))) return;
   try {
-    locate(program, { cwd: repo, env: { PATH: agentPath(site) } });
+    locate(program, { cwd: repo, env: { PATH: agentPath(context) } });
   } catch (error) {
     if (setup === undefined) throw error;
     warning(`${messageOf(error)} Going on, since --setup may install it.`);
@@ -33,10 +33,10 @@ export function expectCommand(site: Site): void {
 }
 
 /** An uncommitted script, as in `sh agent.sh`, is in no fresh checkout, and its failure would pass for an outage. */
-export function warnOfStrayFile({ options, shift }: Site, cwd: string): void {
+export function warnOfStrayFile({ options, runner }: RunnerContext, cwd: string): void {
   const isStray = (word: string): boolean =>
     existsSync(word) && statSync(word).isFile() && !existsSync(resolve(cwd, word));
   const stray = options.command.slice(1).find(isStray);
   if (stray)
-    shift.warnOnce(`The command runs in another folder, which has no ${stray}. Write it as ${resolve(stray)}.`);
+    runner.warnOnce(`The command runs in another folder, which has no ${stray}. Write it as ${resolve(stray)}.`);
 }

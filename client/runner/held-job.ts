@@ -5,26 +5,26 @@ import { LIMITS } from "../../worker/protocol/limits.ts";
 import { excerpt } from "../common/excerpt.ts";
 import { isRefusal, Job } from "../sdk/index.ts";
 import { messageOf, say } from "./log.ts";
-import type { Seat } from "./slot.ts";
+import type { Slot } from "./slot.ts";
 
 /** An allocation while a runner holds it: kept alive, and watched for its end and for its agent's requests. */
-export class Holding {
+export class HeldJob {
   readonly job: Job;
-  /** Aborts when the allocation ends or the shift is stopped. */
+  /** Aborts when the allocation ends or the runner is stopped. */
   readonly signal: AbortSignal;
   /** Hears of each request that the agent makes. */
   onIntent: ((intent: Intent) => void) | undefined;
-  readonly #seat: Seat;
+  readonly #slot: Slot;
   readonly #background: Promise<unknown>;
   #takenThrough = 0;
 
-  constructor(seat: Seat, granted: { allocation: Allocation; brief: Brief }) {
-    this.#seat = seat;
-    this.job = new Job({ ...seat.board, heartbeat: seat.brisk.heartbeat }, granted);
-    this.signal = AbortSignal.any([this.job.signal, seat.shift.stopped]);
+  constructor(slot: Slot, granted: { allocation: Allocation; brief: Brief }) {
+    this.#slot = slot;
+    this.job = new Job({ ...slot.board, heartbeat: slot.boardWithoutRetries.heartbeat }, granted);
+    this.signal = AbortSignal.any([this.job.signal, slot.runner.stopped]);
     // Heartbeats alone would notice an end too, only later.
     const watching = this.#watch().catch(() => undefined);
-    this.#background = Promise.all([this.job.keepAlive(seat.options.lease * 1000), watching]);
+    this.#background = Promise.all([this.job.keepAlive(slot.options.lease * 1000), watching]);
   }
 
   get taskId(): number {
@@ -41,14 +41,14 @@ export class Holding {
   }
 
   say(text: string): void {
-    say(this.#seat.name, `task ${this.taskId}: ${text}`);
+    say(this.#slot.name, `task ${this.taskId}: ${text}`);
   }
 
   /** The agent's last request since this was last called. */
   async takeIntent(): Promise<Intent | undefined> {
     const query = { taskId: this.taskId, type: "allocation.requested", follow: false } as const;
     let intent: Intent | undefined;
-    for await (const event of this.#seat.board.events({ ...query, after: this.#takenThrough })) {
+    for await (const event of this.#slot.board.events({ ...query, after: this.#takenThrough })) {
       this.#takenThrough = event.seq;
       if (event.type === query.type && event.data.allocationId === this.job.allocation.id) intent = event.data.intent;
     }
@@ -68,7 +68,7 @@ export class Holding {
 
   /** Gives the task back for a failure that is not its fault, and makes the runner back off. */
   releaseForOutage(detail: string, spent?: Spend): Promise<void> {
-    return this.release(detail, { retryAfterSeconds: this.#seat.shift.backOff(detail, this.taskId), spent });
+    return this.release(detail, { retryAfterSeconds: this.#slot.runner.backOff(detail, this.taskId), spent });
   }
 
   async close(): Promise<void> {
@@ -78,7 +78,7 @@ export class Holding {
 
   async #watch(): Promise<void> {
     const { job } = this;
-    for await (const event of this.#seat.board.events({ taskId: this.taskId, signal: job.signal })) {
+    for await (const event of this.#slot.board.events({ taskId: this.taskId, signal: job.signal })) {
       if (!("allocationId" in event.data) || event.data.allocationId !== job.allocation.id) continue;
       if (event.type === "allocation.ended") job.end(event.data.reason);
       if (event.type === "allocation.requested" && event.seq > this.#takenThrough) this.onIntent?.(event.data.intent);

@@ -8,7 +8,7 @@ import { agentsFolder } from "./folders.ts";
 import type { RunnerOptions, RunnerRole } from "./options.ts";
 
 /** An agent that this process alone acts as, until it calls `unlock`. */
-export interface Member {
+export interface AgentIdentity {
   name: string;
   token: string;
   unlock: Unlock;
@@ -46,17 +46,22 @@ async function tokenFor(operator: Client, url: string, name: string, role: Runne
 }
 
 /** Takes the first free names of PREFIX-1, PREFIX-2 and so on, so that a restart comes back as the same agents. */
-async function enlist(operator: Client, url: string, role: RunnerRole, options: RunnerOptions): Promise<Member[]> {
-  const members: Member[] = [];
+async function createIdentities(
+  operator: Client,
+  url: string,
+  role: RunnerRole,
+  options: RunnerOptions,
+): Promise<AgentIdentity[]> {
+  const identities: AgentIdentity[] = [];
   const prefix = options.name ?? role;
   for (let number = 1; number <= NAMES_TRIED; number += 1) {
     const name = `${prefix}-${number}`;
     const unlock = lockName(url, name);
     const token = unlock && (await tokenFor(operator, url, name, role));
     withhold(token);
-    if (unlock && token) members.push({ name, token, unlock });
+    if (unlock && token) identities.push({ name, token, unlock });
     else unlock?.();
-    if (members.length === options.jobs) return members;
+    if (identities.length === options.jobs) return identities;
   }
   throw new UserError(`Every name up to ${prefix}-${NAMES_TRIED} is taken. Pass another --name.`);
 }
@@ -77,12 +82,12 @@ export function chooseRole(own: { name: string; role: string }, options: RunnerO
 }
 
 /** One agent for each job: the token's own, or new ones when it is an operator's. */
-export async function gatherCrew(
+export async function acquireIdentities(
   { url, token, agent }: { url: string; token: string; agent: { name: string; role: string } },
   role: RunnerRole,
   options: RunnerOptions,
-): Promise<Member[]> {
-  if (agent.role === "operator") return enlist(createClient({ url, token }), url, role, options);
+): Promise<AgentIdentity[]> {
+  if (agent.role === "operator") return createIdentities(createClient({ url, token }), url, role, options);
   const unlock = lockName(url, agent.name);
   if (!unlock) throw new UserError(`Another runner on this machine is ${agent.name}. Give each its own token.`);
   return [{ name: agent.name, token, unlock }];

@@ -11,19 +11,19 @@ import { expectCommand, installCommand } from "./agent-command.ts";
 import { claimUntilClosed } from "./claiming.ts";
 import { coordinateUntilClosed } from "./coordinator.ts";
 import { workFolder } from "./folders.ts";
-import { chooseRole, gatherCrew } from "./identities.ts";
+import { acquireIdentities, chooseRole } from "./identities.ts";
 import { messageOf, say, warning } from "./log.ts";
 import type { RunnerOptions, RunnerRole } from "./options.ts";
 import { describeExit, runSetup } from "./shell.ts";
-import { type Seat, type Site, takeSeat } from "./slot.ts";
-import { Shift } from "./state.ts";
+import { openSlot, type RunnerContext, type Slot } from "./slot.ts";
+import { RunnerState } from "./state.ts";
 import { expectLandable, openLandingBranch } from "./verify/landing.ts";
-import { verifying } from "./verify/verifier.ts";
-import { working } from "./work/worker.ts";
+import { verifierHandler } from "./verify/verifier.ts";
+import { workerHandler } from "./work/worker.ts";
 
-const LOOPS: Record<RunnerRole, (seat: Seat) => Promise<void>> = {
-  worker: (seat) => claimUntilClosed(seat, working),
-  verifier: (seat) => claimUntilClosed(seat, verifying),
+const LOOPS: Record<RunnerRole, (slot: Slot) => Promise<void>> = {
+  worker: (slot) => claimUntilClosed(slot, workerHandler),
+  verifier: (slot) => claimUntilClosed(slot, verifierHandler),
   coordinator: coordinateUntilClosed,
 };
 
@@ -56,33 +56,33 @@ async function openFor(role: RunnerRole, options: RunnerOptions): Promise<Reposi
   return repository;
 }
 
-/** The first signal stops the shift in good order. A second one exits at once, and the watchers end the children. */
-function stopOnSignals(shift: Shift): void {
+/** The first signal stops the runner in good order. A second one exits at once, and the watchers end the children. */
+function stopOnSignals(runner: RunnerState): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => {
       process.exitCode = 128 + constants.signals[signal];
-      if (shift.stopped.aborted) process.exit();
-      shift.stop(`it was interrupted by ${signal}`);
+      if (runner.stopped.aborted) process.exit();
+      runner.stop(`it was interrupted by ${signal}`);
     });
   }
   // A closed terminal must not end the process before it has released its tasks.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error").on("error", () => {});
 }
 
-async function setUpInPlace(site: Site): Promise<void> {
-  const cwd = site.repository?.root ?? site.options.repo;
-  const failed = await runSetup(site, { cwd, signal: site.shift.stopped, log: "setup" });
-  if (failed && !site.shift.stopped.aborted) throw new UserError(describeExit("--setup", failed));
+async function setUpInPlace(context: RunnerContext): Promise<void> {
+  const cwd = context.repository?.root ?? context.options.repo;
+  const failed = await runSetup(context, { cwd, signal: context.runner.stopped, log: "setup" });
+  if (failed && !context.runner.stopped.aborted) throw new UserError(describeExit("--setup", failed));
 }
 
 /** Runs every job to its end. One job's error stops them all in good order, and is then thrown. */
-async function runJobs(role: RunnerRole, seats: Seat[], shift: Shift): Promise<void> {
+async function runJobs(role: RunnerRole, slots: Slot[], runner: RunnerState): Promise<void> {
   const errors: unknown[] = [];
   const stopAll = (error: unknown): void => {
     errors.push(error);
-    shift.stop(messageOf(error));
+    runner.stop(messageOf(error));
   };
-  await Promise.all(seats.map((seat) => LOOPS[role](seat).catch(stopAll)));
+  await Promise.all(slots.map((slot) => LOOPS[role](slot).catch(stopAll)));
   if (errors.length > 0) throw errors[0];
 }
 
@@ -94,28 +94,28 @@ export async function startRunner(given: RunnerOptions): Promise<void> {
   const role = chooseRole(agent, given);
   const options = settleOptions(given, role);
   const repository = await openFor(role, options);
-  const shift = new Shift(options);
-  const site = { url, options, shift, repository, folder: workFolder(repository?.root ?? options.repo) };
-  installCommand(site.folder);
-  expectCommand(site);
-  const crew = await gatherCrew({ url, token, agent }, role, options);
-  stopOnSignals(shift);
+  const runner = new RunnerState(options);
+  const context = { url, options, runner, repository, folder: workFolder(repository?.root ?? options.repo) };
+  installCommand(context.folder);
+  expectCommand(context);
+  const identities = await acquireIdentities({ url, token, agent }, role, options);
+  stopOnSignals(runner);
   try {
-    if (options.until) void shift.stopAt(options.until);
-    say("muster", `running as ${crew.map(({ name }) => name).join(", ")}; logs are in ${site.folder}/logs`);
-    if (!options.worktree) await setUpInPlace(site);
+    if (options.until) void runner.stopAt(options.until);
+    say("muster", `running as ${identities.map(({ name }) => name).join(", ")}; logs are in ${context.folder}/logs`);
+    if (!options.worktree) await setUpInPlace(context);
     await runJobs(
       role,
-      crew.map((member) => takeSeat(site, member)),
-      shift,
+      identities.map((identity) => openSlot(context, identity)),
+      runner,
     );
   } finally {
-    shift.stop("it has finished");
-    for (const { unlock } of crew) unlock();
+    runner.stop("it has finished");
+    for (const { unlock } of identities) unlock();
   }
-  const totals = `${shift.runs} run(s), ${shift.tokens} tokens, $${shift.usd}`;
-  say("muster", shift.failed ? `stopped after ${totals}` : `stopped after ${totals}: ${shift.reason}`);
-  if (!shift.failed) return;
-  warn([styled("red", "error: "), shift.reason]);
+  const totals = `${runner.runs} run(s), ${runner.tokens} tokens, $${runner.usd}`;
+  say("muster", runner.failed ? `stopped after ${totals}` : `stopped after ${totals}: ${runner.reason}`);
+  if (!runner.failed) return;
+  warn([styled("red", "error: "), runner.reason]);
   process.exitCode = EXIT.failed;
 }

@@ -3,32 +3,35 @@ import { cleanEnvironment } from "../common/environment.ts";
 import { excerpt, lastLine } from "../common/excerpt.ts";
 import type { Exit, ProcessOptions } from "../common/process.ts";
 import { runProcess } from "../common/process.ts";
-import type { Site } from "./slot.ts";
+import type { RunnerContext } from "./slot.ts";
 
-export type Where = Pick<ProcessOptions, "cwd" | "signal" | "timeoutSeconds"> & { log: string };
+export type RunOptions = Pick<ProcessOptions, "cwd" | "signal" | "timeoutSeconds"> & { log: string };
 
 const SETUP_SECONDS = 30 * 60;
 const CAUSE_CHARS = 300;
 
 /** A child has a MUSTER_HOME of its own, so a `muster` that it runs never finds the operator's saved token. */
-export function childEnvironment(site: Site, home: string): NodeJS.ProcessEnv {
-  return { ...cleanEnvironment(), MUSTER_HOME: join(site.folder, "homes", home) };
+export function childEnvironment(context: RunnerContext, home: string): NodeJS.ProcessEnv {
+  return { ...cleanEnvironment(), MUSTER_HOME: join(context.folder, "homes", home) };
 }
 
-export function located(site: Site, where: Where): Where {
-  return { ...where, log: join(site.folder, "logs", `${where.log}.log`) };
+export function located(context: RunnerContext, where: RunOptions): RunOptions {
+  return { ...where, log: join(context.folder, "logs", `${where.log}.log`) };
 }
 
 /** Runs a command that an operator wrote or admitted, with no credential of the board. */
-export function runShell(site: Site, script: string, where: Where): Promise<Exit> {
-  return runProcess(["/bin/sh", "-c", script], { ...located(site, where), env: childEnvironment(site, "_shell") });
+export function runShell(context: RunnerContext, script: string, where: RunOptions): Promise<Exit> {
+  return runProcess(["/bin/sh", "-c", script], {
+    ...located(context, where),
+    env: childEnvironment(context, "_shell"),
+  });
 }
 
 /** Runs `--setup`, and returns how it ended if it failed. */
-export async function runSetup(site: Site, where: Where): Promise<Exit | undefined> {
-  const { setup } = site.options;
+export async function runSetup(context: RunnerContext, where: RunOptions): Promise<Exit | undefined> {
+  const { setup } = context.options;
   const exit =
-    setup === undefined ? undefined : await runShell(site, setup, { ...where, timeoutSeconds: SETUP_SECONDS });
+    setup === undefined ? undefined : await runShell(context, setup, { ...where, timeoutSeconds: SETUP_SECONDS });
   return exit?.ok ? undefined : exit;
 }
 

@@ -1,15 +1,15 @@
 import type { Repository } from "../git/repository.ts";
 import { type Client, createClient, UnreachableError } from "../sdk/index.ts";
 import { sleep } from "../sdk/time.ts";
-import type { Member } from "./identities.ts";
+import type { AgentIdentity } from "./identities.ts";
 import type { RunnerOptions } from "./options.ts";
-import type { Shift } from "./state.ts";
+import type { RunnerState } from "./state.ts";
 
 /** What all jobs of a runner are given. */
-export interface Site {
+export interface RunnerContext {
   url: string;
   options: RunnerOptions;
-  shift: Shift;
+  runner: RunnerState;
   /** Absent for a coordinator outside git, and for `--no-checkout`. */
   repository: Repository | undefined;
   /** Holds worktrees and logs. */
@@ -17,29 +17,29 @@ export interface Site {
 }
 
 /** One job: an agent, and its connections to the board. */
-export interface Seat extends Site {
+export interface Slot extends RunnerContext {
   name: string;
   token: string;
-  /** Waits out an outage of the board, until the shift is stopped. */
+  /** Waits out an outage of the board, until the runner is stopped. */
   board: Client;
   /** Tries once, for heartbeats, which must notice when the lease is lost. */
-  brisk: Client;
+  boardWithoutRetries: Client;
 }
 
 const HOUR_SECONDS = 3_600;
 
-export function takeSeat(site: Site, { name, token }: Member): Seat {
-  const { url, shift } = site;
+export function openSlot(context: RunnerContext, { name, token }: AgentIdentity): Slot {
+  const { url, runner } = context;
   const waitOut = async (ms: number, signal?: AbortSignal): Promise<void> => {
-    if (shift.stopped.aborted) throw new UnreachableError(`The board at ${url} did not answer.`, {});
-    if (ms > 1_000) shift.warnOnce(`The board at ${url} is not taking calls. Trying until it does.`);
-    await sleep(ms, AbortSignal.any(signal ? [signal, shift.stopped] : [shift.stopped]));
+    if (runner.stopped.aborted) throw new UnreachableError(`The board at ${url} did not answer.`, {});
+    if (ms > 1_000) runner.warnOnce(`The board at ${url} is not taking calls. Trying until it does.`);
+    await sleep(ms, AbortSignal.any(signal ? [signal, runner.stopped] : [runner.stopped]));
   };
   return {
-    ...site,
+    ...context,
     name,
     token,
     board: createClient({ url, token, retries: Infinity, maxRetryAfterSeconds: 24 * HOUR_SECONDS, sleep: waitOut }),
-    brisk: createClient({ url, token, retries: 0 }),
+    boardWithoutRetries: createClient({ url, token, retries: 0 }),
   };
 }

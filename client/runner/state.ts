@@ -8,7 +8,7 @@ import type { RunnerOptions } from "./options.ts";
 import { OUTAGE_ROUNDS, Outage } from "./outage.ts";
 
 /** What the jobs of one runner share: when to stop, what they have spent, and whether their provider is down. */
-export class Shift {
+export class RunnerState {
   readonly outage: Outage;
   /** Why it is ending. */
   reason = "";
@@ -67,7 +67,7 @@ export class Shift {
     this.stop("the time of --until has come");
   }
 
-  /** Repeats a job's round until the shift closes. One fault in the board does not end the night. */
+  /** Repeats a job's round until the runner closes. One fault in the board does not end the night. */
   async repeat(round: () => Promise<void>): Promise<void> {
     while (!this.closing.aborted) {
       await round().catch(async (error: unknown) => {
@@ -99,7 +99,7 @@ export class Shift {
     return seconds;
   }
 
-  /** With `--drain`, the shift ends when every job has found nothing, and none has finished anything since it looked. */
+  /** With `--drain`, the runner ends when every job has found nothing, and none has finished anything since it looked. */
   noteIdle(job: string, finishedWhenItLooked: number): void {
     this.#idleJobs.set(job, finishedWhenItLooked);
     const idle = [...this.#idleJobs.values()].filter((finished) => finished === this.finished);

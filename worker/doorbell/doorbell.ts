@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { sweepOnTimer } from "../operations/sweep/sweep.ts";
-import type { Bell, Interest, Ring } from "../runtime/bell.ts";
+import type { Bell, Interest, News } from "../runtime/bell.ts";
 import type { Env } from "../runtime/environment.ts";
 import { servicesFor } from "../services.ts";
 import { Waiters } from "./waiters.ts";
@@ -19,7 +19,7 @@ export class Doorbell extends DurableObject<Env> implements Bell {
     return this.#waiters.asking();
   }
 
-  async ring(news: Ring): Promise<void> {
+  async ring(news: News): Promise<void> {
     this.#waiters.ring(news);
     if (news.dueAt !== undefined) await this.#sweepBy(news.dueAt);
   }

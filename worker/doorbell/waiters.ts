@@ -1,4 +1,4 @@
-import { ASKING_MS, type Interest, type Ring } from "../runtime/bell.ts";
+import { ASKING_MS, type Interest, type News } from "../runtime/bell.ts";
 
 // Long enough to cover the gap between a poll and its wait.
 const REMEMBER_MS = 5_000;
@@ -42,7 +42,7 @@ export class Waiters {
   }
 
   /** Wakes one claimer per filter. One that is granted a task rings again, for the next. */
-  ring({ head, queues, agents }: Ring): void {
+  ring({ head, queues, agents }: News): void {
     for (const topic of ["events", ...queues, ...agents.map((name) => `agent:${name}`)]) {
       this.#rung.set(topic, { head, at: Date.now() });
     }

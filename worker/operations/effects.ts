@@ -22,19 +22,19 @@ import { countMutations } from "../store/work/steps.ts";
 import { openAllocation, refuseIfEnded } from "./work/allocation.ts";
 
 export const requestEffect: Handler<"requestEffect"> = async (ctx, input) => {
-  const holding = await openAllocation(ctx, input, {
+  const opened = await openAllocation(ctx, input, {
     kind: "work",
     fresh: true,
     load: { taken: keyHolder(givenKey(input.onceKey)) },
   });
-  const { draft, allocation, task, loaded } = holding;
+  const { draft, allocation, task, loaded } = opened;
   brakeSpending(draft, task);
-  await refuseIfEnded(ctx, holding);
+  await refuseIfEnded(ctx, opened);
   askForEffect(draft, allocation, input, { taken: loaded.taken, window: ctx.caller });
-  await refuseIfEnded(ctx, holding);
+  await refuseIfEnded(ctx, opened);
 
   // Recovery ends every allocation, so the fence also guards this.
-  if (input.onceKey !== undefined && !loaded.taken) expectGoAhead(ctx.session.upkeep);
+  if (input.onceKey !== undefined && !loaded.taken) expectGoAhead(ctx.session.backupState);
   const { unread } = ctx.session;
   const counted = countMutations(draft, 1);
   if (loaded.taken) return ctx.commit(draft, { effect: presentEffect(loaded.taken), allowed: false, unread }, counted);

@@ -1,6 +1,6 @@
 import { isOpen } from "../protocol/tasks.ts";
-import type { Arrival } from "../rules/imports.ts";
-import { importTasks as decide, importRow, intake, namedSources } from "../rules/imports.ts";
+import type { NewRecord } from "../rules/imports.ts";
+import { importTasks as decide, importBatch, importRow, namedSources } from "../rules/imports.ts";
 import { refuse } from "../rules/refusal.ts";
 import { unique } from "../rules/values.ts";
 import type { Handler } from "../runtime/handler.ts";
@@ -13,13 +13,13 @@ import { childCounts, contractsUnchanged, reserveTaskIds, takeChildren } from ".
 import { edgesAround, TRIAL_IDS } from "./tasks/proposals.ts";
 
 /** The tasks already on the board that these arrivals have as parents. */
-function earlierParents(arrivals: Arrival[]): number[] {
+function earlierParents(arrivals: NewRecord[]): number[] {
   return unique(arrivals.flatMap(({ parent }) => (parent !== null && parent < TRIAL_IDS ? parent : [])));
 }
 
 export const importTasks: Handler<"importTasks"> = async (ctx, { records, originals = [] }) => {
   const { sources } = await ctx.load({ sources: importsOf(namedSources(records, originals)) });
-  const trial = intake(records, originals, sources, TRIAL_IDS);
+  const trial = importBatch(records, originals, sources, TRIAL_IDS);
   const parents = earlierParents(trial.arrivals);
   const named = unique(trial.arrivals.flatMap(({ dependsOn }) => dependsOn));
   const dependencies = named.filter((id) => id < TRIAL_IDS);
@@ -35,7 +35,7 @@ export const importTasks: Handler<"importTasks"> = async (ctx, { records, origin
   const { firstId } = created > 0 ? await ctx.load({ firstId: reserveTaskIds(created) }) : { firstId: TRIAL_IDS };
 
   const draft = ctx.draft(known);
-  const taken = intake(records, originals, sources, firstId);
+  const taken = importBatch(records, originals, sources, firstId);
   decide(draft, taken, known);
   return ctx.commit(
     draft,

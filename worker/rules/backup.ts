@@ -2,7 +2,7 @@ import { refuse } from "./refusal.ts";
 import { iso } from "./values.ts";
 
 /** What exports and restores have left in force on the board. */
-export interface Upkeep {
+export interface BackupState {
   freeze?: { id: string; since: number; until: number };
   restoring?: { id: string; since: number; loaded: number; indexed: number };
   /** `until` is when an operator gave the go-ahead for once-only effects. */
@@ -45,7 +45,7 @@ export function refuseSchemaBehind(has: string | null, needs: string): never {
 }
 
 /** Refuses while the board serves only the calls that restore it. `closed` is the secret `MUSTER_CLOSED`. */
-export function expectOpen({ restoring }: Upkeep, closed: boolean): void {
+export function expectOpen({ restoring }: BackupState, closed: boolean): void {
   if (closed) awaitOperator("closed", "The board is closed.", "An operator must delete the secret MUSTER_CLOSED.");
   if (!restoring) return;
   awaitOperator(
@@ -55,7 +55,7 @@ export function expectOpen({ restoring }: Upkeep, closed: boolean): void {
   );
 }
 
-export function expectGoAhead({ restored }: Upkeep): void {
+export function expectGoAhead({ restored }: BackupState): void {
   if (restored?.until !== null) return;
   awaitOperator(
     "awaiting_go_ahead",
@@ -65,7 +65,7 @@ export function expectGoAhead({ restored }: Upkeep): void {
 }
 
 /** An allocation that the board does not know, with an id from before its restore, was lost in that restore. */
-export function refuseIfLost({ restored }: Upkeep, allocationId: number): void {
+export function refuseIfLost({ restored }: BackupState, allocationId: number): void {
   if (!restored || allocationId > firstIdAfterRestore(restored.since)) return;
   refuse("allocation_ended", `Allocation ${allocationId} was lost when the board was restored.`, {
     reason: "restored",

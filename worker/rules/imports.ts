@@ -6,7 +6,7 @@ import { presentRecord } from "./present.ts";
 import { refuseField } from "./refusal.ts";
 import { approve } from "./tasks/admission.ts";
 import { constraintExcess } from "./tasks/constraints.ts";
-import { expectNamed, expectNoCycle, type Neighbours, newTask } from "./tasks/fields.ts";
+import { expectNamed, expectNoCycle, type NamedRecords, newTask } from "./tasks/fields.ts";
 import { moveTo } from "./tasks/lifecycle.ts";
 
 export interface ImportRow {
@@ -23,7 +23,7 @@ export interface OriginalRow {
 }
 
 /** A record that the board has not seen, with its edges as task ids. */
-export interface Arrival {
+export interface NewRecord {
   record: ImportRecord;
   id: number;
   parent: number | null;
@@ -33,8 +33,8 @@ export interface Arrival {
 }
 
 /** One request, resolved against the sources that the board has. */
-export interface Intake {
-  arrivals: Arrival[];
+export interface ImportBatch {
+  arrivals: NewRecord[];
   /** Held tasks whose records have come again without `hold`. */
   released: number[];
   originals: OriginalRow[];
@@ -59,7 +59,12 @@ function expectDistinct(records: ImportRecord[]): void {
 }
 
 /** Numbers the new records from `firstId`, and turns source ids into task ids. */
-export function intake(records: ImportRecord[], originals: Original[], known: ImportRow[], firstId: number): Intake {
+export function importBatch(
+  records: ImportRecord[],
+  originals: Original[],
+  known: ImportRow[],
+  firstId: number,
+): ImportBatch {
   expectDistinct(records);
   const ids = new Map(known.map(({ system, sourceId, taskId }) => [keyOf({ system, id: sourceId }), taskId]));
   const fresh = [...records.entries()].filter(([, { source }]) => !ids.has(keyOf(source)));
@@ -67,7 +72,7 @@ export function intake(records: ImportRecord[], originals: Original[], known: Im
   const idOf = (source: Source, field = ""): number =>
     ids.get(keyOf(source)) ?? refuseField("not_found", field, `${source.system} has no imported record ${source.id}.`);
 
-  const arrivals = fresh.map(([index, record]): Arrival => {
+  const arrivals = fresh.map(([index, record]): NewRecord => {
     const at = `records.${index}.`;
     const resolve = (id: string | number, field: string): number =>
       typeof id === "number" ? id : idOf({ system: record.source.system, id }, at + field);
@@ -88,17 +93,17 @@ export function intake(records: ImportRecord[], originals: Original[], known: Im
   };
 }
 
-export function importRow({ id, record }: Arrival): ImportRow {
+export function importRow({ id, record }: NewRecord): ImportRow {
   const held = record.status === "queued" && record.hold === true;
   return { taskId: id, system: record.source.system, sourceId: record.source.id, held };
 }
 
-function fieldsOf({ record, parent, dependsOn }: Arrival, draft: Draft): TaskInput {
+function fieldsOf({ record, parent, dependsOn }: NewRecord, draft: Draft): TaskInput {
   const { criteria, checks = draft.policy.defaultChecks } = record;
   return { ...record, parent, dependsOn, checks: criteria ? [...checks, { kind: "review", criteria }] : checks };
 }
 
-function importedTask(draft: Draft, arrival: Arrival): LoadedTask {
+function importedTask(draft: Draft, arrival: NewRecord): LoadedTask {
   const { source, status, summary = null } = arrival.record;
   const task = newTask(draft, arrival.id, fieldsOf(arrival, draft), arrival.at);
   moveTo(draft, task, importRow(arrival).held ? "proposed" : status);
@@ -110,7 +115,7 @@ function importedTask(draft: Draft, arrival: Arrival): LoadedTask {
 }
 
 /** Creates the new records' tasks, and queues the held ones that are now complete. */
-export function importTasks(draft: Draft, { arrivals, released }: Intake, known: Neighbours): void {
+export function importTasks(draft: Draft, { arrivals, released }: ImportBatch, known: NamedRecords): void {
   for (const arrival of arrivals) draft.create(importedTask(draft, arrival));
   expectNoCycle(draft, known.edges, (id) => draft.findTask(id)?.source?.id ?? id);
   for (const { id, parent, at } of arrivals) {

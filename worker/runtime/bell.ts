@@ -1,7 +1,7 @@
 import type { AllocationKind } from "../protocol/allocations.ts";
 
 /** News from a commit. */
-export interface Ring {
+export interface News {
   /** The last event's `seq` after the commit. */
   head: number;
   /** The queues that may now have something to grant. */
@@ -16,7 +16,7 @@ export interface Ring {
 export interface Interest {
   /** The `head` that it last saw, so that it misses nothing rung since. */
   head: number;
-  /** The names that it answers to in `Ring.agents`. */
+  /** The names that it answers to in `News.agents`. */
   names?: string[];
   /** Claimers with the same filter would get the same task, so only one of them is woken at a time. */
   queue?: { kind: AllocationKind; filter: string };
@@ -29,7 +29,7 @@ export const ASKING_MS = 60_000;
 
 /** The doorbell, as operations see it. It only shortens waits: if it is silent, they poll. */
 export interface Bell {
-  ring(news: Ring): Promise<void>;
+  ring(news: News): Promise<void>;
   /** Resolves with whether it was woken before the time ran out. */
   wait(interest: Interest, timeoutMs: number): Promise<boolean>;
   /** The agents that have lately waited for work. */

@@ -1,6 +1,6 @@
 import { Database } from "../store/database.ts";
 import type { Credential, Session } from "../store/session.ts";
-import type { Interest, Ring } from "./bell.ts";
+import type { Interest, News } from "./bell.ts";
 import type { Services } from "./environment.ts";
 import { logError } from "./log.ts";
 
@@ -52,7 +52,7 @@ export class Call {
     return this.options.signal?.aborted ?? false;
   }
 
-  ring(news: Ring): void {
+  ring(news: News): void {
     this.services.defer(this.services.bell.ring(news).catch((error: unknown) => logError("doorbell.failed", error)));
   }
 

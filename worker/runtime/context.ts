@@ -8,11 +8,11 @@ import { refuse } from "../rules/refusal.ts";
 import { waitingOn } from "../rules/tasks/waiting.ts";
 import { thaw } from "../store/backup/state.ts";
 import type { Extras } from "../store/commit.ts";
-import { blockersById, commitStatements, conclusion, forgetReceipt } from "../store/commit.ts";
+import { blockersById, commitStatements, conclusion, deleteIdempotencyRecord } from "../store/commit.ts";
 import type { Queries, Results } from "../store/query.ts";
 import type { Caller, Session } from "../store/session.ts";
 import { callerName, session } from "../store/session.ts";
-import type { Interest, Ring } from "./bell.ts";
+import type { Interest, News } from "./bell.ts";
 import type { Call } from "./call.ts";
 import type { Services } from "./environment.ts";
 import { newsOf } from "./news.ts";
@@ -21,7 +21,7 @@ import { Replay, Restart } from "./signals.ts";
 import type { TaskReply } from "./task-reply.ts";
 import { openTasksIn } from "./task-reply.ts";
 
-export const RECEIPT_MS = 24 * 3_600_000;
+export const IDEMPOTENCY_MS = 24 * 3_600_000;
 const SETTLE_PASSES = 4;
 
 export interface CommitOptions<Reads extends Queries> extends Extras {
@@ -33,7 +33,7 @@ export interface CommitOptions<Reads extends Queries> extends Extras {
   when?: SQL;
   reads?: Reads;
   /** What the doorbell should hear, beyond what the draft shows. */
-  news?: (read: Results<Reads>) => Partial<Ring>;
+  news?: (read: Results<Reads>) => Partial<News>;
 }
 
 /** One attempt at an operation: load, decide, commit. */
@@ -45,7 +45,7 @@ export class Context {
   /** Set once a write has been sent that could not be recognised if it were sent again. */
   unrepeatable = false;
   /** Set, before loading, by an export or a restore: it runs on a closed board, and leaves lapsed leases alone. */
-  forUpkeep = false;
+  forBackup = false;
   #session: Session | undefined;
 
   constructor(call: Call) {
@@ -85,13 +85,13 @@ export class Context {
     });
     this.#session = loaded as Session;
     // Before the caller is judged: a board in mid-restore may not have their token yet.
-    expectServing(this.services, this.session, this.forUpkeep);
+    expectServing(this.services, this.session, this.forBackup);
     admit?.(this.session);
-    const { receipt } = this.session;
-    if (receipt && receipt.at > this.now - RECEIPT_MS) {
-      if (receipt.request !== idempotency?.request)
+    const { idempotencyRecord } = this.session;
+    if (idempotencyRecord && idempotencyRecord.at > this.now - IDEMPOTENCY_MS) {
+      if (idempotencyRecord.request !== idempotency?.request)
         refuse("idempotency_mismatch", "This Idempotency-Key was used for another request.");
-      throw new Replay(receipt.result);
+      throw new Replay(idempotencyRecord.result);
     }
     await this.#catchUp();
     return results as Results<Set>;
@@ -99,13 +99,13 @@ export class Context {
 
   /** Commits what time has made due, and then begins again. No lease lapses until a freeze has been made up for. */
   async #catchUp(): Promise<void> {
-    const { dueAt, upkeep } = this.session;
+    const { dueAt, backupState } = this.session;
     const { settleDue } = this.call.options;
-    if (upkeep.freeze && upkeep.freeze.until <= this.now) {
-      await this.call.db.batch(thaw(upkeep.freeze.id, this.now), {});
+    if (backupState.freeze && backupState.freeze.until <= this.now) {
+      await this.call.db.batch(thaw(backupState.freeze.id, this.now), {});
       throw new Restart();
     }
-    if (upkeep.freeze || this.forUpkeep) return;
+    if (backupState.freeze || this.forBackup) return;
     if (settleDue && dueAt !== null && dueAt <= this.now && this.call.settlePasses < SETTLE_PASSES) {
       this.call.settlePasses += 1;
       await settleDue(this.call);
@@ -143,9 +143,9 @@ export class Context {
     reply: Reply,
     options: CommitOptions<Reads>,
   ): Promise<{ reply: Reply | undefined; read: Results<Reads> }> {
-    if (this.session.upkeep.freeze) refuseFrozen();
+    if (this.session.backupState.freeze) refuseFrozen();
     const { idempotency } = this.call.options;
-    const receipt =
+    const idempotencyRecord =
       idempotency && !options.repeatable ? { ...idempotency, agent: this.caller.name, at: this.now } : undefined;
     const waiting = openTasksIn(reply).map(({ id }) => id);
     const { approval, paused, maxActive } = this.policy;
@@ -155,10 +155,14 @@ export class Context {
     const shown = (reply as TaskReply).task?.id;
     const reliesOn = [...(options.reliesOn ?? []), ...(shown === undefined ? [] : [shown])];
     const writes = commitStatements(draft, this.session, { ...options, reliesOn }, this.fence);
-    if (receipt && this.session.receipt) writes.push(forgetReceipt(receipt, this.now - RECEIPT_MS));
+    if (idempotencyRecord && this.session.idempotencyRecord)
+      writes.push(deleteIdempotencyRecord(idempotencyRecord, this.now - IDEMPOTENCY_MS));
 
-    this.unrepeatable ||= !receipt && !options.repeatable;
-    const reads = { conclusion: conclusion({ ...reply, gates }, fill, receipt, options.when), ...options.reads };
+    this.unrepeatable ||= !idempotencyRecord && !options.repeatable;
+    const reads = {
+      conclusion: conclusion({ ...reply, gates }, fill, idempotencyRecord, options.when),
+      ...options.reads,
+    };
     const { conclusion: concluded, ...read } = await this.call.db.batch(writes, reads);
     if (concluded && concluded.head > this.session.head) {
       const news = newsOf(draft, options.news?.(read as Results<Reads>) ?? {}, this.services.env);

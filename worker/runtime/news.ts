@@ -3,15 +3,15 @@ import type { Draft } from "../rules/draft.ts";
 import { noticesOf } from "../rules/mail/notices.ts";
 import { earliest } from "../rules/values.ts";
 import { pendingForVerifier } from "../rules/work/verification.ts";
-import type { Ring } from "./bell.ts";
+import type { News } from "./bell.ts";
 import type { Env } from "./environment.ts";
 
 /** Events after which a gate may have opened. */
 const OPENS_GATES = /^(task\.(?!checked|updated)|allocation\.ended|policy\.|agent\.updated)/;
 
-type News = Omit<Ring, "head">;
+type CommitNews = Omit<News, "head">;
 
-function shownBy(draft: Draft): News {
+function shownBy(draft: Draft): CommitNews {
   if (!draft.events.some(({ type }) => OPENS_GATES.test(type))) return { queues: [], agents: [] };
   const tasks = [...draft.tasks.values()].map(({ after }) => after);
   const boardWide = draft.events.some(({ taskId }) => taskId === null);
@@ -28,7 +28,7 @@ function shownBy(draft: Draft): News {
 }
 
 /** What the doorbell should hear of a commit: what its draft shows, and what its operation has `told`. */
-export function newsOf(draft: Draft, told: Partial<News>, env: Env): News {
+export function newsOf(draft: Draft, told: Partial<CommitNews>, env: Env): CommitNews {
   const shown = shownBy(draft);
   return {
     queues: told.queues ?? shown.queues,

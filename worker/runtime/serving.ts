@@ -8,10 +8,10 @@ function expectMigration(applied: string | null): void {
   if (applied === null || applied < NEEDED_MIGRATION) refuseSchemaBehind(applied, NEEDED_MIGRATION);
 }
 
-/** Refuses when the board serves nothing, whoever asks. A call for its upkeep needs only the right schema. */
-export function expectServing({ env }: Services, { migration, upkeep }: Session, forUpkeep = false): void {
+/** Refuses when the board serves nothing, whoever asks. An export or a restore needs only the right schema. */
+export function expectServing({ env }: Services, { migration, backupState }: Session, forBackup = false): void {
   expectMigration(migration);
-  if (!forUpkeep) expectOpen(upkeep, Boolean(env.MUSTER_CLOSED));
+  if (!forBackup) expectOpen(backupState, Boolean(env.MUSTER_CLOSED));
 }
 
 /** Throws the error, or a refusal if a schema that is behind explains it. Only a failed call pays for this. */

@@ -119,7 +119,7 @@ export function blockersById(ids: number[]): SQL {
   return sql`json((select json_group_object(t.id, json(${raw(BLOCKERS)})) from tasks t where t.id in (${each(ids)})))`;
 }
 
-export interface ReceiptKey {
+export interface IdempotencyKey {
   agent: string;
   key: string;
   request: string;
@@ -133,12 +133,12 @@ export interface ReceiptKey {
 export function conclusion(
   result: object,
   fill: Record<string, SQL>,
-  receipt?: ReceiptKey,
+  idempotencyRecord?: IdempotencyKey,
   when: SQL = raw("1"),
 ): Query<{ result: object; head: number } | undefined> {
   const filled = sql`json_set(${commas([asJson(result), ...Object.entries(fill).map(([path, value]) => sql`${path}, ${value}`)])})`;
-  const statement = receipt
-    ? sql`insert into receipts (agent, key, request, at, result) select ${receipt.agent}, ${receipt.key}, ${receipt.request}, ${int(receipt.at)}, ${filled}
+  const statement = idempotencyRecord
+    ? sql`insert into receipts (agent, key, request, at, result) select ${idempotencyRecord.agent}, ${idempotencyRecord.key}, ${idempotencyRecord.request}, ${int(idempotencyRecord.at)}, ${filled}
         where ${when} returning result, ${raw(HEAD)} as head`
     : sql`select ${filled} as result, ${raw(HEAD)} as head where ${when}`;
   return mapQuery(
@@ -147,6 +147,6 @@ export function conclusion(
   );
 }
 
-export function forgetReceipt({ agent, key }: ReceiptKey, before: number): SQL {
+export function deleteIdempotencyRecord({ agent, key }: IdempotencyKey, before: number): SQL {
   return sql`delete from receipts where agent = ${agent} and key = ${key} and at <= ${before}`;
 }

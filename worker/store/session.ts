@@ -1,10 +1,10 @@
 import { type SQL, sql } from "drizzle-orm";
 import { ADMIN } from "../protocol/agents.ts";
 import { DEFAULT_POLICY, type Policy } from "../protocol/policy.ts";
-import type { Upkeep } from "../rules/backup.ts";
+import type { BackupState } from "../rules/backup.ts";
 import type { Actor } from "../rules/model.ts";
 import type { MutationWindow } from "../rules/work/mutations.ts";
-import { TAKES_WRITES, UPKEEP } from "./backup/state.ts";
+import { BACKUP_STATE, TAKES_WRITES } from "./backup/state.ts";
 import { APPLIED_MIGRATION } from "./migrations.ts";
 import { first, mapQuery, type Query, raw, rowsOf } from "./query.ts";
 import { agents } from "./schema/board.ts";
@@ -14,7 +14,7 @@ export type Credential = { kind: "admin" } | { kind: "token"; hash: string } | {
 
 export type Caller = Actor & MutationWindow & { rev: number; createdAt: number };
 
-export interface Receipt {
+export interface IdempotencyRecord {
   request: string;
   at: number;
   result: object;
@@ -30,10 +30,10 @@ export interface Session {
   unread: number;
   /** When the first lease lapses or verification must be judged. */
   dueAt: number | null;
-  receipt: Receipt | undefined;
+  idempotencyRecord: IdempotencyRecord | undefined;
   /** The last migration that the database has. */
   migration: string | null;
-  upkeep: Upkeep;
+  backupState: BackupState;
 }
 
 /** Every request counts its caller's mail, so one that never reads it must not cost more and more. */
@@ -56,14 +56,14 @@ export function callerName(credential: Credential): SQL {
 }
 
 const COLUMNS = `b.policy, b.rev as boardRev, ${HEAD} as head, ${DUE_AT} as dueAt,
-  ${APPLIED_MIGRATION} as migration, ${UPKEEP} as upkeep,
+  ${APPLIED_MIGRATION} as migration, ${BACKUP_STATE} as backupState,
   a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.createdAt, a.windowStartedAt, a.windowMutations,
   r.request, r.at, r.result`;
 
 type SessionRow = Caller &
-  Omit<Session, "policy" | "upkeep"> & {
+  Omit<Session, "policy" | "backupState"> & {
     policy: string;
-    upkeep: string;
+    backupState: string;
     request: string | null;
     at: number;
     result: string;
@@ -74,15 +74,15 @@ export function session(credential: Credential, idempotencyKey: string | undefin
     from board b left join agents a on a.name = ${callerName(credential)}
     left join receipts r on r.agent = a.name and r.key = ${idempotencyKey ?? null}`;
   return mapQuery(first(rowsOf<SessionRow>(agents, statement)), (row) => {
-    const { policy, migration, upkeep, boardRev, head, dueAt, unread, request, at, result, ...caller } =
+    const { policy, migration, backupState, boardRev, head, dueAt, unread, request, at, result, ...caller } =
       row as SessionRow;
     return {
       caller: caller.name === null || caller.status === "revoked" ? undefined : caller,
       policy: { ...DEFAULT_POLICY, ...JSON.parse(policy) },
       ...{ boardRev, head, dueAt, unread },
       migration,
-      upkeep: JSON.parse(upkeep),
-      receipt: request === null ? undefined : { request, at, result: JSON.parse(result) },
+      backupState: JSON.parse(backupState),
+      idempotencyRecord: request === null ? undefined : { request, at, result: JSON.parse(result) },
     };
   });
 }

@@ -27,8 +27,8 @@ export function nextSweepAt(): Query<number | null> {
   );
 }
 
-/** Deletes some of the oldest receipts, if they have expired, and counts them. */
-export function forgetReceipts(before: number, limit: number): Query<number> {
+/** Deletes some of the oldest idempotency records, if they have expired, and counts them. */
+export function deleteOldIdempotencyRecords(before: number, limit: number): Query<number> {
   const statement = sql`delete from receipts where (select at from receipts order by id limit 1) <= ${before}
     and id in (select id from receipts order by id limit ${limit}) and at <= ${before} returning 1`;
   return { sql: statement, decode: (rows) => rows.length };

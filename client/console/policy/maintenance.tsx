@@ -10,11 +10,11 @@ async function sweep(): Promise<string> {
   return `The sweep settled ${plural(settled, "task")} and probed ${probed}.`;
 }
 
-export function Upkeep(): ReactNode {
+export function Maintenance(): ReactNode {
   if (!useViewer().can("sweep")) return null;
   return (
-    <section className="card stack" aria-label="Upkeep">
-      <h2>Upkeep</h2>
+    <section className="card stack" aria-label="Maintenance">
+      <h2>Maintenance</h2>
       <p className="muted">The sweep ends lapsed leases and runs http checks. It also runs by itself.</p>
       <p className="muted">
         Files go through the CLI: <code>muster import</code>, <code>muster plan</code>, <code>muster export</code> and{" "}

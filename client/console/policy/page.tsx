@@ -13,7 +13,7 @@ import { CheckField, Field, ListField, SelectField } from "../ui/fields.tsx";
 import { Page, Properties } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { changesFrom, type Values } from "../ui/values.ts";
-import { Upkeep } from "./maintenance.tsx";
+import { Maintenance } from "./maintenance.tsx";
 import { SETTINGS, type Setting, type Topic } from "./settings.ts";
 
 const TOPICS = Map.groupBy(Object.keys(SETTINGS) as Setting[], (name) => SETTINGS[name][0]);
@@ -109,7 +109,7 @@ export function PolicyPage(): ReactNode {
             {[...TOPICS].map(([topic, names]) => (
               <TopicCard key={topic} {...{ topic, names, policy }} />
             ))}
-            <Upkeep />
+            <Maintenance />
           </div>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 import { matchCommand } from "../guards/commands.ts";
 import { BOARD_TOOL_PREFIX, shellCommand } from "../guards/tools.ts";
-import { pulse } from "../heartbeat.ts";
+import { heartbeatIfDue } from "../heartbeat.ts";
 import type { Hook } from "../hook.ts";
 import { deliverMail } from "../mail.ts";
 import { type Payload, paragraphs } from "../payload.ts";
@@ -15,7 +15,7 @@ export function postToolUse(hook: Hook): Promise<string | undefined> {
   return hook.unlessDown(async () => {
     // The agent may just have claimed, let go, re-read or read its mail, which makes older news stale.
     if (spokeToBoard(payload)) memory.set("news", { unread: (await hook.resume()).unread });
-    await pulse(hook);
+    await heartbeatIfDue(hook);
     const news = memory.get("news");
     // What a subagent is told never reaches the agent.
     if (!news || payload.fromSubagent) return undefined;

@@ -4,7 +4,7 @@ import { matchCommand } from "../guards/commands.ts";
 import { guardEdit } from "../guards/edits.ts";
 import { guardSubmit } from "../guards/submit.ts";
 import { ASK_TOOLS, editedPaths, SUBMIT_TOOL, shellCommand } from "../guards/tools.ts";
-import { pulse } from "../heartbeat.ts";
+import { heartbeatIfDue } from "../heartbeat.ts";
 import type { Hook } from "../hook.ts";
 import { definitionOf } from "../roles.ts";
 
@@ -38,7 +38,7 @@ async function judgeEdit(hook: Hook, paths: string[]): Promise<string | undefine
   const role = knownRole(hook);
   if (definitionOf(role)?.mayEdit === false) return `A ${role} may not edit. Leave changes to a worker.`;
   // While the board is down the agent can neither claim nor re-read, so it is not told to.
-  const stuck = !answered && (!hook.holding || hook.holding.brief.rereadRequired);
+  const stuck = !answered && (!hook.held || hook.held.brief.rereadRequired);
   return role === "worker" && !stuck ? guardEdit(hook, paths) : undefined;
 }
 
@@ -54,7 +54,7 @@ async function judge(hook: Hook): Promise<string | undefined> {
 export async function preToolUse(hook: Hook): Promise<string | undefined> {
   try {
     const denial = await judge(hook);
-    if (!denial) await hook.unlessDown(() => pulse(hook));
+    if (!denial) await hook.unlessDown(() => heartbeatIfDue(hook));
     return denial;
   } catch (error) {
     // Revoking an agent must not be what frees it from the guards.

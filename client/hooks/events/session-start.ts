@@ -13,7 +13,7 @@ export async function sessionStart(hook: Hook): Promise<string | undefined> {
   const role = resumed?.agent.role ?? identity.setup?.role;
   const instructions = !identity.supervised && definitionOf(role)?.instructions;
   if (resumed) return paragraphs(instructions, resumed.text);
-  const brief = hook.holding?.brief.text;
+  const brief = hook.held?.brief.text;
   return paragraphs(
     instructions,
     `The Muster board is not answering.${brief ? " This is its last brief." : ""}`,

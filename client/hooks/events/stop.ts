@@ -2,7 +2,7 @@ import type { StepReply } from "../../../worker/protocol/allocations.ts";
 import { isRefusal } from "../../sdk/errors.ts";
 import type { Hook } from "../hook.ts";
 import { deliverMail } from "../mail.ts";
-import type { Holding } from "../memory.ts";
+import type { HeldTask } from "../memory.ts";
 import { paragraphs } from "../payload.ts";
 import { explainRefusedChanges, stepWithTree } from "../steps.ts";
 import { endedForGood, offerNext } from "./offers.ts";
@@ -10,20 +10,20 @@ import { endedForGood, offerNext } from "./offers.ts";
 /** A verification has no steps to run out of, and Codex has no cap on blocks. */
 const MOST_REMINDERS = 3;
 
-async function recordTurn(hook: Hook, holding: Holding): Promise<{ reply: StepReply; refusal?: string }> {
+async function recordTurn(hook: Hook, held: HeldTask): Promise<{ reply: StepReply; refusal?: string }> {
   try {
-    return { reply: await stepWithTree(hook, holding) };
+    return { reply: await stepWithTree(hook, held) };
   } catch (error) {
     const refusal = explainRefusedChanges(error);
     // The turn still counts, as a no-op, so an agent that never mends its changes is escalated.
-    return { reply: await hook.board.step({ id: holding.allocation.id, note: refusal }), refusal };
+    return { reply: await hook.board.step({ id: held.allocation.id, note: refusal }), refusal };
   }
 }
 
-async function stopWork(hook: Hook, holding: Holding): Promise<string | undefined> {
-  const { allocationId: id, taskId, rereadRequired } = holding.brief;
+async function stopWork(hook: Hook, held: HeldTask): Promise<string | undefined> {
+  const { allocationId: id, taskId, rereadRequired } = held.brief;
   let reread = rereadRequired ? await hook.board.reread({ id }) : undefined;
-  const { reply, refusal } = await recordTurn(hook, holding);
+  const { reply, refusal } = await recordTurn(hook, held);
   if (reply.directive === "stop") {
     hook.memory.set("lastHeld", undefined);
     return undefined;
@@ -39,7 +39,7 @@ async function stopWork(hook: Hook, holding: Holding): Promise<string | undefine
   );
 }
 
-async function stopVerification({ board, memory }: Hook, { allocation }: Holding): Promise<string | undefined> {
+async function stopVerification({ board, memory }: Hook, { allocation }: HeldTask): Promise<string | undefined> {
   const { id, taskId } = allocation;
   const earlier = memory.get("reminders");
   const count = (earlier?.allocationId === id ? earlier.count : 0) + 1;
@@ -56,10 +56,10 @@ async function stopVerification({ board, memory }: Hook, { allocation }: Holding
 export async function stop(hook: Hook): Promise<string | undefined> {
   if (hook.identity.supervised) return undefined;
   const resumed = await hook.resume();
-  const { holding } = hook;
-  if (!holding) return (await endedForGood(hook)) ? undefined : offerNext(hook, resumed);
+  const { held } = hook;
+  if (!held) return (await endedForGood(hook)) ? undefined : offerNext(hook, resumed);
   try {
-    return await (holding.allocation.kind === "work" ? stopWork : stopVerification)(hook, holding);
+    return await (held.allocation.kind === "work" ? stopWork : stopVerification)(hook, held);
   } catch (error) {
     if (isRefusal(error, "allocation_ended")) return undefined;
     throw error;

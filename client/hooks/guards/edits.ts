@@ -29,12 +29,12 @@ function capFault({ taskId, left }: Brief, files: number, mutationsPerStep = Inf
 
 /** Why a worker may not write these files, if it may not. Files that it may write are counted towards its cap. */
 export function guardEdit(hook: Hook, toolPaths: string[]): string | undefined {
-  const { memory, holding, workspace, payload } = hook;
+  const { memory, held, workspace, payload } = hook;
   const paths = toolPaths.map((path) => scopePath(workspace, payload.cwd, path));
   const inside = paths.filter((path) => !isOutside(path));
-  if (!holding) return inside.length > 0 ? "You hold no task, so you may not edit. Claim one first." : undefined;
+  if (!held) return inside.length > 0 ? "You hold no task, so you may not edit. Claim one first." : undefined;
 
-  const { brief } = holding;
+  const { brief } = held;
   const { allocationId } = brief;
   if (brief.rereadRequired) return `Call reread with id ${allocationId} before you edit: the brief has news for you.`;
   // Every step with the working tree changes `state.tree`, whether a hook or a runner recorded it.

@@ -6,7 +6,7 @@ import type { Edit } from "./edits.ts";
 import type { JsonAddition } from "./json-edits.ts";
 import type { Tool } from "./record.ts";
 
-interface Wiring {
+interface HookCommands {
   dir: string;
   url: string;
   role: HookRole;
@@ -26,12 +26,12 @@ function shellWord(word: string): string {
 }
 
 /** Whole paths, since the agent's PATH may have no `muster`, or an older Node. */
-function hookCommand({ setupPath }: Wiring): string {
+function hookCommand({ setupPath }: HookCommands): string {
   const words = [process.execPath, join(packageRoot(), "dist", "cli", "muster.js"), "hook", "--setup", setupPath];
   return words.map(shellWord).join(" ");
 }
 
-function hooks(wiring: Wiring): JsonAddition[] {
+function hooks(wiring: HookCommands): JsonAddition[] {
   const handlers = [{ type: "command", command: hookCommand(wiring), timeout: TIMEOUT_SECONDS }];
   return ["SessionStart", "PreToolUse", "PostToolUse", "Stop"].map((event) => ({
     how: "append",
@@ -47,7 +47,7 @@ function claudeRole(role: HookRole): string {
   return ["---", ...fields, "---", "", `You are a ${role} on a Muster board. ${instructions}`, ""].join("\n");
 }
 
-function claudeEdits(wiring: Wiring): Edit[] {
+function claudeEdits(wiring: HookCommands): Edit[] {
   const { dir, url, role } = wiring;
   const server = {
     type: "http",
@@ -80,7 +80,7 @@ function toml(fields: Record<string, string>): string {
     .join("");
 }
 
-function codexEdits(wiring: Wiring): Edit[] {
+function codexEdits(wiring: HookCommands): Edit[] {
   const { dir, url, role } = wiring;
   const { summary, mayEdit, instructions } = ROLE_DEFINITIONS[role];
   const server = toml({
@@ -109,6 +109,6 @@ function codexEdits(wiring: Wiring): Edit[] {
 }
 
 /** What a tool needs in a project's config: the hooks, the MCP server and the role's definition. None holds a token. */
-export function configEdits(tool: Tool, wiring: Wiring): Edit[] {
+export function configEdits(tool: Tool, wiring: HookCommands): Edit[] {
   return tool === "claude" ? claudeEdits(wiring) : codexEdits(wiring);
 }

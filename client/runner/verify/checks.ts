@@ -3,19 +3,19 @@ import type { Check, Spend } from "../../../worker/protocol/contract.ts";
 import type { Input } from "../../../worker/protocol/table.ts";
 import { excerpt, lastLine } from "../../common/excerpt.ts";
 import { runAgent } from "../agent.ts";
-import type { Holding } from "../held-job.ts";
+import type { HeldJob } from "../held-job.ts";
 import { reviewPrompt } from "../prompts.ts";
 import { runShell } from "../shell.ts";
-import type { Seat } from "../slot.ts";
+import type { Slot } from "../slot.ts";
 
 export type Result = Input<"verdict">["results"][number];
 type Finding = Omit<Result, "checkId">;
 type Judged = Extract<Check, { kind: "command" | "review" }>;
 
 /** A checkout that is ready to be judged. */
-export interface Bench {
-  seat: Seat;
-  holding: Holding;
+export interface CheckContext {
+  slot: Slot;
+  held: HeldJob;
   dir: string;
   /** Says what is in it, for the evidence. */
   subject: string;
@@ -50,10 +50,10 @@ export function judgeAll(brief: Brief, result: Result["result"], evidence: strin
   }));
 }
 
-async function runCommand(bench: Bench, check: Judged & { kind: "command" }): Promise<Finding> {
-  const { seat, holding, dir, subject } = bench;
+async function runCommand(context: CheckContext, check: Judged & { kind: "command" }): Promise<Finding> {
+  const { slot, held, dir, subject } = context;
   const timeoutSeconds = check.timeoutSeconds ?? COMMAND_SECONDS;
-  const exit = await runShell(seat, check.run, { cwd: dir, signal: holding.signal, log: holding.log, timeoutSeconds });
+  const exit = await runShell(slot, check.run, { cwd: dir, signal: held.signal, log: held.log, timeoutSeconds });
   const heading = `\`${excerpt(check.run, COMMAND_CHARS)}\` ${exit.how} on ${subject}.`;
   return { result: exit.ok ? "pass" : "fail", evidence: `${heading}\n${excerpt(exit.output, EVIDENCE_CHARS)}`.trim() };
 }
@@ -64,40 +64,40 @@ export function readVerdict(text: string): Result["result"] | undefined {
   return found?.[1]?.toLowerCase() as Result["result"] | undefined;
 }
 
-async function review(bench: Bench, check: Judged & { kind: "review" }, passed: string[]): Promise<Finding> {
-  const { seat, holding, dir, spent } = bench;
-  if (seat.options.command.length === 0) {
-    seat.shift.warnOnce("A task has a review check, and no reviewing agent was given after `--`. It is escalated.");
+async function review(context: CheckContext, check: Judged & { kind: "review" }, passed: string[]): Promise<Finding> {
+  const { slot, held, dir, spent } = context;
+  if (slot.options.command.length === 0) {
+    slot.runner.warnOnce("A task has a review check, and no reviewing agent was given after `--`. It is escalated.");
     const evidence =
       "This verifier has no reviewing agent. Start `muster verify -- COMMAND`, and resolve with reverify.";
     return { result: "unverified", evidence };
   }
   const criteria = check.criteria ?? "Whether the work reaches the outcome, within every constraint.";
-  const prompt = reviewPrompt(holding.job.brief, { criteria, passed, diff: await bench.diff() });
-  const where = { cwd: dir, signal: holding.signal, log: holding.log, timeoutSeconds: REVIEW_SECONDS };
+  const prompt = reviewPrompt(held.job.brief, { criteria, passed, diff: await context.diff() });
+  const where = { cwd: dir, signal: held.signal, log: held.log, timeoutSeconds: REVIEW_SECONDS };
   // With the verifier's token, it or the code under review could give the verdict.
-  const run = await runAgent(seat, prompt, where, { MUSTER_TOKEN: "", MUSTER_TASK: String(holding.taskId) });
+  const run = await runAgent(slot, prompt, where, { MUSTER_TOKEN: "", MUSTER_TASK: String(held.taskId) });
   spent.tokens += run.spent?.tokens ?? 0;
   spent.usd += run.spent?.usd ?? 0;
   const verdict = readVerdict(run.text);
   if (run.failure && verdict !== "fail") throw new ReviewOutage(run.failure);
-  const heading = verdict ? `Reviewed ${bench.subject}.` : "The reviewer did not end with a VERDICT line.";
+  const heading = verdict ? `Reviewed ${context.subject}.` : "The reviewer did not end with a VERDICT line.";
   return { result: verdict ?? "unverified", evidence: `${heading}\n${excerpt(run.text, EVIDENCE_CHARS)}`.trim() };
 }
 
 /** Runs the commands, and then, unless one has failed, pays for the reviews. It throws if it is interrupted. */
-export async function runChecks(bench: Bench): Promise<Result[]> {
-  const { signal, job } = bench.holding;
+export async function runChecks(context: CheckContext): Promise<Result[]> {
+  const { signal, job } = context.held;
   const checks = pendingChecks(job.brief);
   const commands = checks.filter((check) => check.kind === "command");
   const passed = commands.map(({ run }) => run);
   const results: Result[] = [];
-  for (const check of commands) results.push({ checkId: check.id, ...(await runCommand(bench, check)) });
+  for (const check of commands) results.push({ checkId: check.id, ...(await runCommand(context, check)) });
   for (const check of checks.filter((other) => other.kind === "review")) {
     signal.throwIfAborted();
     const skipped: Finding = { result: "unverified", evidence: "Not reviewed, since another check failed." };
     const failing = results.some(({ result }) => result === "fail");
-    results.push({ checkId: check.id, ...(failing ? skipped : await review(bench, check, passed)) });
+    results.push({ checkId: check.id, ...(failing ? skipped : await review(context, check, passed)) });
   }
   signal.throwIfAborted();
   return results;

@@ -6,20 +6,20 @@ import type { Exit } from "../../common/process.ts";
 import { git, tryGit } from "../../git/exec.ts";
 import { hasCommit, isCommitId, moveBranch, type Repository, tipOf, withCheckout } from "../../git/repository.ts";
 import { isRefusal } from "../../sdk/errors.ts";
-import type { Trade } from "../claiming.ts";
-import type { Holding } from "../held-job.ts";
+import type { RoleHandler } from "../claiming.ts";
+import type { HeldJob } from "../held-job.ts";
 import { describeExit, runSetup } from "../shell.ts";
-import type { Seat } from "../slot.ts";
+import type { Slot } from "../slot.ts";
 import { judgeAll, pendingChecks, type Result, ReviewOutage, runChecks } from "./checks.ts";
 import { landingObstacle, mergeForLanding } from "./landing.ts";
 
-interface Inquiry {
-  seat: Seat;
-  holding: Holding;
+interface VerifyContext {
+  slot: Slot;
+  held: HeldJob;
   spent: Required<Spend>;
 }
 
-/** The inquiry is given back with no verdict, which costs the task nothing. */
+/** The verification is given back with no verdict, which costs the task nothing. */
 class Postponed extends Error {
   readonly retryAfterSeconds: number | undefined;
 
@@ -34,29 +34,29 @@ const DIFF_CHARS = 60_000;
 
 const short = (commit: string): string => commit.slice(0, 12);
 
-async function setUp({ seat, holding }: Inquiry, cwd: string): Promise<Exit | undefined> {
-  const failed = await runSetup(seat, { cwd, signal: holding.signal, log: holding.log });
-  holding.signal.throwIfAborted();
+async function setUp({ slot, held }: VerifyContext, cwd: string): Promise<Exit | undefined> {
+  const failed = await runSetup(slot, { cwd, signal: held.signal, log: held.log });
+  held.signal.throwIfAborted();
   return failed;
 }
 
 /** No task can pass on this machine, and each one tried would be blamed. */
-function stopForSetup({ seat }: Inquiry, failed: Exit, where: string): never {
+function stopForSetup({ slot }: VerifyContext, failed: Exit, where: string): never {
   const detail = describeExit(`--setup fails on ${where}, so the task is not at fault: it`, failed);
-  seat.shift.giveUp(`${detail} Mend it, and start the verifier again`);
+  slot.runner.giveUp(`${detail} Mend it, and start the verifier again`);
   throw new Postponed(detail);
 }
 
 /** Sets up and checks what `dir` has checked out. `base` is what it is compared with. */
-async function examine(inquiry: Inquiry, repository: Repository, dir: string, base: string): Promise<Result[]> {
+async function examine(context: VerifyContext, repository: Repository, dir: string, base: string): Promise<Result[]> {
   const commit = await git(dir, ["rev-parse", "HEAD"]);
-  const failed = await setUp(inquiry, dir);
+  const failed = await setUp(context, dir);
   if (failed) {
     const baseDir = `${dir}-base`;
-    const onBase = await withCheckout(repository, { dir: baseDir, commit: base }, () => setUp(inquiry, baseDir));
-    if (onBase) stopForSetup(inquiry, onBase, `the base (${short(base)}) too`);
+    const onBase = await withCheckout(repository, { dir: baseDir, commit: base }, () => setUp(context, baseDir));
+    if (onBase) stopForSetup(context, onBase, `the base (${short(base)}) too`);
     const evidence = `The set-up command ${failed.how} on ${short(commit)}, and works without this change.`;
-    return judgeAll(inquiry.holding.job.brief, "fail", `${evidence}\n${failed.output}`);
+    return judgeAll(context.held.job.brief, "fail", `${evidence}\n${failed.output}`);
   }
   const range = `${base}...${commit}`;
   const diff = async (): Promise<string> =>
@@ -65,20 +65,20 @@ async function examine(inquiry: Inquiry, repository: Repository, dir: string, ba
       DIFF_CHARS,
     );
   const same = (await tryGit(dir, ["diff", "--quiet", range])).ok;
-  return runChecks({ ...inquiry, dir, diff, subject: `commit ${commit}${same ? ", which adds no change" : ""}` });
+  return runChecks({ ...context, dir, diff, subject: `commit ${commit}${same ? ", which adds no change" : ""}` });
 }
 
-async function checkInPlace(inquiry: Inquiry): Promise<Result[]> {
-  const dir = inquiry.seat.options.repo;
-  const failed = await setUp(inquiry, dir);
-  if (failed) stopForSetup(inquiry, failed, "the folder as it stands");
-  return runChecks({ ...inquiry, dir, diff: async () => "", subject: "the verifier's folder" });
+async function checkInPlace(context: VerifyContext): Promise<Result[]> {
+  const dir = context.slot.options.repo;
+  const failed = await setUp(context, dir);
+  if (failed) stopForSetup(context, failed, "the folder as it stands");
+  return runChecks({ ...context, dir, diff: async () => "", subject: "the verifier's folder" });
 }
 
-async function expectFree(inquiry: Inquiry, repository: Repository, branch: string): Promise<void> {
+async function expectFree(context: VerifyContext, repository: Repository, branch: string): Promise<void> {
   const obstacle = await landingObstacle(repository, branch);
   if (!obstacle) return;
-  inquiry.seat.shift.warnOnce(`${obstacle} Nothing lands until it is free.`);
+  context.slot.runner.warnOnce(`${obstacle} Nothing lands until it is free.`);
   throw new Postponed(obstacle, WAIT_SECONDS);
 }
 
@@ -86,42 +86,42 @@ async function expectFree(inquiry: Inquiry, repository: Repository, branch: stri
  * Merges, checks and advances the branch. The branch moves in one step, and only to a commit that has passed.
  * After a crash before the verdict, the next verifier finds the commit merged, checks the tip, and passes.
  */
-async function land(inquiry: Inquiry, repository: Repository, branch: string, commit: string): Promise<Result[]> {
-  const { seat, holding } = inquiry;
-  const { brief } = holding.job;
-  const dir = join(seat.folder, `verify-${seat.name}`);
+async function land(context: VerifyContext, repository: Repository, branch: string, commit: string): Promise<Result[]> {
+  const { slot, held } = context;
+  const { brief } = held.job;
+  const dir = join(slot.folder, `verify-${slot.name}`);
   for (;;) {
-    await expectFree(inquiry, repository, branch);
+    await expectFree(context, repository, branch);
     const tip = await tipOf(repository, branch);
     let merged = tip;
     const results = await withCheckout(repository, { dir, commit: tip }, async () => {
       const fault = await mergeForLanding(dir, { brief, commit, branch, tip });
       if (fault) return judgeAll(brief, "fail", fault);
       merged = await git(dir, ["rev-parse", "HEAD"]);
-      return examine(inquiry, repository, dir, tip);
+      return examine(context, repository, dir, tip);
     });
     if (results.some(({ result }) => result !== "pass")) return results;
 
-    await expectFree(inquiry, repository, branch);
+    await expectFree(context, repository, branch);
     // The fence: nothing lands for a task that was cancelled or amended during its checks.
-    const { allocation, rereadRequired } = await seat.board.heartbeat({ id: holding.job.allocation.id });
+    const { allocation, rereadRequired } = await slot.board.heartbeat({ id: held.job.allocation.id });
     if (rereadRequired || allocation.endedAt) throw new Postponed("The task changed during its checks.");
     if (await moveBranch(repository, branch, { from: tip, to: merged })) {
-      holding.say(merged === tip ? `${branch} has all of it already` : `landed on ${branch} as ${short(merged)}`);
+      held.say(merged === tip ? `${branch} has all of it already` : `landed on ${branch} as ${short(merged)}`);
       return results.map((result) => ({
         ...result,
         evidence: `${result.evidence}\nLanded on ${branch} as ${merged}.`,
       }));
     }
-    holding.say(`${branch} moved during the checks, so they run again`);
+    held.say(`${branch} moved during the checks, so they run again`);
   }
 }
 
-async function judge(inquiry: Inquiry): Promise<Result[]> {
-  const { seat, holding } = inquiry;
-  const { repository, options } = seat;
-  if (!repository) return checkInPlace(inquiry);
-  const { brief } = holding.job;
+async function judge(context: VerifyContext): Promise<Result[]> {
+  const { slot, held } = context;
+  const { repository, options } = slot;
+  if (!repository) return checkInPlace(context);
+  const { brief } = held.job;
   const base = await tipOf(repository, options.land);
   // Work that is only reviewed need not be code.
   const onlyReviews = pendingChecks(brief).every(({ kind }) => kind === "review");
@@ -137,33 +137,33 @@ async function judge(inquiry: Inquiry): Promise<Result[]> {
 
   const { land: branch } = options;
   if (branch === undefined) {
-    const dir = join(seat.folder, `verify-${seat.name}`);
-    return withCheckout(repository, { dir, commit }, () => examine(inquiry, repository, dir, base));
+    const dir = join(slot.folder, `verify-${slot.name}`);
+    return withCheckout(repository, { dir, commit }, () => examine(context, repository, dir, base));
   }
   const awaited = brief.submission?.checks.find(
     ({ kind, result }) => result === "pending" && ["fact", "http"].includes(kind),
   );
   if (awaited) throw new Postponed(`Check ${awaited.id} may yet fail, so nothing lands before it.`, WAIT_SECONDS);
   const lock = join(repository.shared, `land-${encodeURIComponent(branch)}.lock`);
-  return withLock(lock, () => land(inquiry, repository, branch, commit), holding.signal);
+  return withLock(lock, () => land(context, repository, branch, commit), held.signal);
 }
 
-async function verify(seat: Seat, holding: Holding): Promise<void> {
+async function verify(slot: Slot, held: HeldJob): Promise<void> {
   const spent = { tokens: 0, usd: 0 };
   try {
-    const results = await judge({ seat, holding, spent });
-    const { task } = await holding.job.verdict({ results, spent });
-    seat.shift.outage.recover(seat.name);
+    const results = await judge({ slot, held, spent });
+    const { task } = await held.job.verdict({ results, spent });
+    slot.runner.outage.recover(slot.name);
     const worst = results.find(({ result }) => result === "fail") ?? results.find(({ result }) => result !== "pass");
-    holding.say(`${worst?.result ?? "pass"}, now ${task.status}. ${worst?.evidence.split("\n")[0] ?? ""}`.trim());
+    held.say(`${worst?.result ?? "pass"}, now ${task.status}. ${worst?.evidence.split("\n")[0] ?? ""}`.trim());
   } catch (error) {
     // These refusals come after the verdict's spend was counted.
-    if (isRefusal(error, "reread_required")) return holding.release("The task changed during its checks.");
-    if (holding.signal.aborted && !isRefusal(error)) return holding.release("The verifier was stopped.", { spent });
-    if (error instanceof ReviewOutage) return holding.releaseForOutage(error.message, spent);
+    if (isRefusal(error, "reread_required")) return held.release("The task changed during its checks.");
+    if (held.signal.aborted && !isRefusal(error)) return held.release("The verifier was stopped.", { spent });
+    if (error instanceof ReviewOutage) return held.releaseForOutage(error.message, spent);
     if (!(error instanceof Postponed)) throw error;
-    await holding.release(error.message, { retryAfterSeconds: error.retryAfterSeconds, spent });
+    await held.release(error.message, { retryAfterSeconds: error.retryAfterSeconds, spent });
   }
 }
 
-export const verifying: Trade = { status: "verifying", handle: verify };
+export const verifierHandler: RoleHandler = { status: "verifying", handle: verify };

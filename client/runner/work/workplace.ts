@@ -19,9 +19,9 @@ import {
   tipOf,
 } from "../../git/repository.ts";
 import { changedPaths, hashWorkingTree, undoChanges } from "../../git/tree.ts";
-import type { Holding } from "../held-job.ts";
+import type { HeldJob } from "../held-job.ts";
 import { describeExit, runSetup } from "../shell.ts";
-import type { Seat } from "../slot.ts";
+import type { Slot } from "../slot.ts";
 
 /** Where one allocation's runs take place. */
 export interface Workplace {
@@ -32,13 +32,17 @@ export interface Workplace {
   settle: () => Promise<void>;
 }
 
-type InRepository = Seat & { repository: Repository };
+type InRepository = Slot & { repository: Repository };
 type Worktree = Checkout & { branch: string };
 
 const SETUP_OUTPUT_CHARS = 2_000;
 
 /** Task ids start again on a new board. What an earlier board's task of this id left is moved out of the way. */
-async function setAsideNamesake({ repository, board }: InRepository, taskId: number, branch: string): Promise<void> {
+async function archiveEarlierBranch(
+  { repository, board }: InRepository,
+  taskId: number,
+  branch: string,
+): Promise<void> {
   const born = String(Date.parse((await board.getTask({ id: taskId })).task.createdAt));
   const path = join(repository.shared, "tasks", String(taskId));
   const earlier = readIfPresent(path);
@@ -84,13 +88,13 @@ async function reclaim({ dir }: Worktree): Promise<void> {
   await rm(resolve(dir, await git(dir, ["rev-parse", "--git-path", "index.lock"])), { force: true });
 }
 
-async function checkOutBranch(seat: InRepository, worktree: Worktree, brief: Brief): Promise<void> {
-  const { repository, options } = seat;
+async function checkOutBranch(slot: InRepository, worktree: Worktree, brief: Brief): Promise<void> {
+  const { repository, options } = slot;
   const { dir, branch } = worktree;
   // A runner that was killed leaves its worktree behind, with work in it.
   if (existsSync(join(dir, ".git")) && (await findRoot(dir))) await reclaim(worktree).then(() => saveWork(worktree));
   await removeWorktree(repository, dir);
-  await setAsideNamesake(seat, brief.taskId, branch);
+  await archiveEarlierBranch(slot, brief.taskId, branch);
   const elsewhere = await checkedOutAt(repository, branch);
   if (elsewhere) throw new UserError(`The branch ${branch} is checked out in ${elsewhere}.`);
   const { commit } = brief.state;
@@ -100,11 +104,11 @@ async function checkOutBranch(seat: InRepository, worktree: Worktree, brief: Bri
 }
 
 /** Brings the branch up to date and sets it up. Returns the notices for the agent. */
-async function prepare(seat: InRepository, holding: Holding, worktree: Worktree): Promise<string[]> {
+async function prepare(slot: InRepository, held: HeldJob, worktree: Worktree): Promise<string[]> {
   const { dir } = worktree;
   const notices: string[] = [];
-  const base = await tipOf(seat.repository, seat.options.land);
-  const conflicts = await catchUp(worktree, await upstreams(seat, holding.job.brief, notices));
+  const base = await tipOf(slot.repository, slot.options.land);
+  const conflicts = await catchUp(worktree, await upstreams(slot, held.job.brief, notices));
   await beginWork(worktree);
   const tree = await hashWorkingTree(dir);
   const unresolved = [...new Set([...conflicts, ...(await unresolvedFiles(dir, tree, base))])];
@@ -112,9 +116,9 @@ async function prepare(seat: InRepository, holding: Holding, worktree: Worktree)
     notices.push(
       `Merging newer work left conflicts in: ${listPaths(unresolved)}. Resolve them, keeping both sides' intent.`,
     );
-  if (seat.options.setup === undefined) return notices;
+  if (slot.options.setup === undefined) return notices;
 
-  const failed = await runSetup(seat, { cwd: dir, signal: holding.signal, log: holding.log });
+  const failed = await runSetup(slot, { cwd: dir, signal: held.signal, log: held.log });
   await beginWork(worktree);
   if (!failed) return notices;
   if ((await changedPaths(dir, base, tree)).length === 0) throw new UserError(describeExit("--setup", failed));
@@ -137,47 +141,39 @@ async function followLanding({ dir, task }: Worktree, land: string | undefined):
   };
 }
 
-async function inWorktree(
-  seat: InRepository,
-  holding: Holding,
-  work: (place: Workplace) => Promise<void>,
-): Promise<void> {
-  const { brief } = holding.job;
+async function inWorktree(slot: InRepository, held: HeldJob, work: (place: Workplace) => Promise<void>): Promise<void> {
+  const { brief } = held.job;
   const name = `task-${brief.taskId}`;
-  const worktree = { dir: join(seat.folder, name), task: brief, branch: `muster/${name}` };
-  await checkOutBranch(seat, worktree, brief);
+  const worktree = { dir: join(slot.folder, name), task: brief, branch: `muster/${name}` };
+  await checkOutBranch(slot, worktree, brief);
   // If this throws, nothing but merges and set-up is lost.
-  const notices = await prepare(seat, holding, worktree).catch(async (error: unknown) => {
-    await removeWorktree(seat.repository, worktree.dir);
+  const notices = await prepare(slot, held, worktree).catch(async (error: unknown) => {
+    await removeWorktree(slot.repository, worktree.dir);
     throw error;
   });
   const found = await hashWorkingTree(worktree.dir);
-  const follow = await followLanding(worktree, seat.options.land);
+  const follow = await followLanding(worktree, slot.options.land);
   try {
     await work({ checkout: worktree, notices, settle: () => reclaim(worktree).then(follow) });
   } finally {
     await reclaim(worktree);
     // An open conflict that nobody touched is better made again than committed.
     if ((await hashWorkingTree(worktree.dir)) !== found) await saveWork(worktree);
-    await removeWorktree(seat.repository, worktree.dir);
+    await removeWorktree(slot.repository, worktree.dir);
   }
 }
 
 /** Runs `work` in the task's worktree, or else in the user's checkout. Whatever happens, its changes are committed. */
-export async function inWorkplace(
-  seat: Seat,
-  holding: Holding,
-  work: (place: Workplace) => Promise<void>,
-): Promise<void> {
-  const placed = seat as InRepository;
+export async function inWorkplace(slot: Slot, held: HeldJob, work: (place: Workplace) => Promise<void>): Promise<void> {
+  const placed = slot as InRepository;
   const { root, shared } = placed.repository;
-  if (seat.options.worktree) {
+  if (slot.options.worktree) {
     // The task's last holder may still be putting its work away.
-    const lock = join(shared, `task-${holding.taskId}.lock`);
-    return withLock(lock, () => inWorktree(placed, holding, work), holding.signal);
+    const lock = join(shared, `task-${held.taskId}.lock`);
+    return withLock(lock, () => inWorktree(placed, held, work), held.signal);
   }
-  const checkout = { dir: root, task: holding.job.brief };
-  await setAsideNamesake(placed, holding.taskId, `muster/task-${holding.taskId}`);
+  const checkout = { dir: root, task: held.job.brief };
+  await archiveEarlierBranch(placed, held.taskId, `muster/task-${held.taskId}`);
   await beginWork(checkout);
   await work({ checkout, notices: [], settle: async () => {} }).finally(() => saveWork(checkout));
 }

@@ -8,13 +8,13 @@ import { EXPORTED_TABLES, exportedTable } from "../../store/backup/exported-tabl
 import { freeze, renewFreeze, TAKES_WRITES, thaw } from "../../store/backup/state.ts";
 import { guard } from "../../store/commit.ts";
 import { NEEDED_MIGRATION } from "../../store/migrations.ts";
-import { loadForUpkeep } from "./loading.ts";
+import { loadForBackup } from "./loading.ts";
 
 export const startExport: Handler<"startExport"> = async (ctx) => {
-  await loadForUpkeep(ctx, {});
-  const { upkeep, migration } = ctx.session;
-  expectOpen(upkeep, false);
-  if (upkeep.freeze) refuseFrozen();
+  await loadForBackup(ctx, {});
+  const { backupState, migration } = ctx.session;
+  expectOpen(backupState, false);
+  if (backupState.freeze) refuseFrozen();
   if (migration !== NEEDED_MIGRATION) {
     refuse("wrong_status", `The database has ${migration}, which this Worker predates, so a copy could miss data.`, {
       hint: "Deploy the release that has that migration, then export.",
@@ -32,7 +32,7 @@ export const startExport: Handler<"startExport"> = async (ctx) => {
 };
 
 export const readExport: Handler<"readExport"> = async (ctx, { id, table: name, after, last }) => {
-  await loadForUpkeep(ctx, {});
+  await loadForBackup(ctx, {});
   const table = exportedTable(name) ?? refuseField("invalid", "table", `an export has no table ${name}.`);
   const { page, frozen } = await ctx.load({ page: exportPage(table, after, last), frozen: renewFreeze(id, ctx.now) });
   if (!frozen && !table.appendOnly) {
@@ -44,7 +44,7 @@ export const readExport: Handler<"readExport"> = async (ctx, { id, table: name, 
 };
 
 export const thawExport: Handler<"thawExport"> = async (ctx, { id }) => {
-  await loadForUpkeep(ctx, {});
+  await loadForBackup(ctx, {});
   await ctx.call.db.batch(thaw(id, ctx.now), {});
   return {};
 };

@@ -16,12 +16,12 @@ import {
 import { raw } from "../../store/query.ts";
 import { HEAD } from "../../store/session.ts";
 import { family } from "../../store/tasks/family.ts";
-import { loadForUpkeep } from "./loading.ts";
+import { loadForBackup } from "./loading.ts";
 
 export const recover: Handler<"recover"> = async (ctx, { dropTokens = false }) => {
-  const draft = ctx.draft(await loadForUpkeep(ctx, family(HELD_TASKS)));
-  expectOpen(ctx.session.upkeep, false);
-  if (ctx.session.upkeep.freeze) refuseFrozen();
+  const draft = ctx.draft(await loadForBackup(ctx, family(HELD_TASKS)));
+  expectOpen(ctx.session.backupState, false);
+  if (ctx.session.backupState.freeze) refuseFrozen();
   // First, so that not even this call's own events take a lost `seq`. Doing it twice does no harm.
   await ctx.call.db.batch(skipLostIds(ctx.now), {});
 
@@ -42,7 +42,7 @@ export const recover: Handler<"recover"> = async (ctx, { dropTokens = false }) =
 
 export const goAhead: Handler<"goAhead"> = async (ctx) => {
   await ctx.load({});
-  const { restored } = ctx.session.upkeep;
+  const { restored } = ctx.session.backupState;
   if (restored?.until !== null)
     refuse("wrong_status", "No restore awaits a go-ahead.", { hint: "Once-only effects are already allowed." });
   const restoredAt = iso(restored.since);

@@ -19,7 +19,7 @@ import { Conflict } from "../../store/failures.ts";
 import { NEEDED_MIGRATION } from "../../store/migrations.ts";
 import { scalar } from "../../store/query.ts";
 import { indexWrites } from "../../store/tasks/search.ts";
-import { loadForUpkeep, restoreInProgress, tableInFile } from "./loading.ts";
+import { loadForBackup, restoreInProgress, tableInFile } from "./loading.ts";
 
 function expectReadable({ format, schema, tables }: Manifest): void {
   if (format > EXPORT_FORMAT || schema > NEEDED_MIGRATION) {
@@ -31,9 +31,9 @@ function expectReadable({ format, schema, tables }: Manifest): void {
 }
 
 export const startRestore: Handler<"startRestore"> = async (ctx, { checksum, ...manifest }) => {
-  await loadForUpkeep(ctx, {});
-  const { upkeep, head } = ctx.session;
-  const { freeze, restoring, restored } = upkeep;
+  await loadForBackup(ctx, {});
+  const { backupState, head } = ctx.session;
+  const { freeze, restoring, restored } = backupState;
   expectReadable(manifest);
   if (restoring?.id === checksum) return { loaded: restoring.loaded, complete: false };
   if (!restoring && restored?.id === checksum && restored.until === null) return { loaded: 0, complete: true };
@@ -49,7 +49,7 @@ export const startRestore: Handler<"startRestore"> = async (ctx, { checksum, ...
 };
 
 export const loadRestore: Handler<"loadRestore"> = async (ctx, { checksum, offset, table, rows }) => {
-  await loadForUpkeep(ctx, {});
+  await loadForBackup(ctx, {});
   const restoring = restoreInProgress(ctx, checksum);
   const loaded = offset + rows.length;
   // The same rows again, after a reply was lost.
@@ -71,9 +71,9 @@ export const loadRestore: Handler<"loadRestore"> = async (ctx, { checksum, offse
 const INDEXED_PER_CALL = 200;
 
 export const finishRestore: Handler<"finishRestore"> = async (ctx, { checksum, rows }) => {
-  const { tasks } = await loadForUpkeep(ctx, { tasks: tasksToIndex(INDEXED_PER_CALL) });
-  const { upkeep } = ctx.session;
-  if (!upkeep.restoring && upkeep.restored?.id === checksum) return { complete: true };
+  const { tasks } = await loadForBackup(ctx, { tasks: tasksToIndex(INDEXED_PER_CALL) });
+  const { backupState } = ctx.session;
+  if (!backupState.restoring && backupState.restored?.id === checksum) return { complete: true };
   const restoring = restoreInProgress(ctx, checksum);
   if (restoring.loaded !== rows) refuseField("invalid", "rows", `the board has ${restoring.loaded} of them.`);
 

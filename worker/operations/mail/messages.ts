@@ -14,8 +14,8 @@ import { messageById, messagePage } from "../../store/mail/messages.ts";
 import {
   chainIsHeld,
   idleMessagesWithin,
-  occasion,
   SENT_ID,
+  sendFacts,
   sendingWrites,
   taskExists,
 } from "../../store/mail/sending.ts";
@@ -30,7 +30,7 @@ function brakeGuards(ctx: Context, { message, chainHeld }: Sending, wasHeld = fa
 }
 
 export const sendMessage: Handler<"sendMessage"> = async (ctx, letter) => {
-  const known = await ctx.load({ ...occasion(ctx.me, letter, ctx.now), taskExists: taskExists(letter.taskId) });
+  const known = await ctx.load({ ...sendFacts(ctx.me, letter, ctx.now), taskExists: taskExists(letter.taskId) });
   const draft = ctx.draft();
   const sending = send(draft, letter, known);
   if (letter.taskId !== undefined && !known.taskExists)

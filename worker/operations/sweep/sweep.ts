@@ -3,10 +3,10 @@ import type { Output } from "../../protocol/table.ts";
 import { Refusal } from "../../rules/refusal.ts";
 import { earliest } from "../../rules/values.ts";
 import { Call } from "../../runtime/call.ts";
-import { RECEIPT_MS } from "../../runtime/context.ts";
+import { IDEMPOTENCY_MS } from "../../runtime/context.ts";
 import type { Services } from "../../runtime/environment.ts";
 import type { Handler } from "../../runtime/handler.ts";
-import { forgetReceipts, nextSweepAt } from "../../store/sweep.ts";
+import { deleteOldIdempotencyRecords, nextSweepAt } from "../../store/sweep.ts";
 import { postAttention } from "../attention/webhook.ts";
 import { reviewChains } from "../mail/chains.ts";
 import { probeDue, SETTLED_PER_PASS, settleDue } from "./due.ts";
@@ -29,7 +29,7 @@ export async function sweepBoard(
   const postAt = await postAttention(call);
   const now = services.now();
   const { forgotten, next } = await call.db.batch([], {
-    forgotten: forgetReceipts(now - RECEIPT_MS, FORGOTTEN_PER_SWEEP),
+    forgotten: deleteOldIdempotencyRecords(now - IDEMPOTENCY_MS, FORGOTTEN_PER_SWEEP),
     next: nextSweepAt(),
   });
   const dueAt = forgotten === FORGOTTEN_PER_SWEEP ? now : earliest(next, reviewAt, postAt);

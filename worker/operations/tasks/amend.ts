@@ -1,7 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import type { Draft } from "../../rules/draft.ts";
 import type { LoadedTask } from "../../rules/model.ts";
-import { amend as amendTask, bequest, burdenHeirs } from "../../rules/tasks/amendment.ts";
+import { amend as amendTask, expectHeirsWithinLimit, inheritance } from "../../rules/tasks/amendment.ts";
 import { allConstraints } from "../../rules/tasks/constraints.ts";
 import { expectRoom } from "../../rules/tasks/fields.ts";
 import type { Context } from "../../runtime/context.ts";
@@ -37,7 +37,7 @@ async function checkHeirs(
   const heirs = heirsNearLimit(id, { chars: added.join("").length, count: added.length });
   const loaded = await ctx.load({ ...family(heirs), ids: idsOf(heirs) });
   draft.include(loaded);
-  burdenHeirs(
+  expectHeirsWithinLimit(
     draft,
     loaded.ids.map((heir) => draft.task(heir)),
   );
@@ -67,7 +67,7 @@ export const amend: Handler<"amend"> = async (ctx, { id, ifVersion, ...amendment
     standsForOperator: standsForOperator(id),
   });
   const { draft, task } = openTask(ctx, known, { id, ifVersion });
-  const earlier = { ...task, ...bequest(draft, task) };
+  const earlier = { ...task, ...inheritance(draft, task) };
   const reachesHeirs = amendTask(draft, task, amendment, known);
   const unweakened = await checkLoosening(ctx, draft, task, earlier);
   const reserved = amendment.scope && (await reserveScope(ctx, task, "scope"));

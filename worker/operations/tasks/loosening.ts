@@ -2,7 +2,7 @@ import type { SQL } from "drizzle-orm";
 import type { Draft } from "../../rules/draft.ts";
 import type { LoadedTask } from "../../rules/model.ts";
 import { refuseField } from "../../rules/refusal.ts";
-import { type Bequest, bequest, loosened } from "../../rules/tasks/amendment.ts";
+import { type Inheritance, inheritance, loosened } from "../../rules/tasks/amendment.ts";
 import type { Context } from "../../runtime/context.ts";
 import { idsOf } from "../../store/sweep.ts";
 import { noOperatorsHeirs, operatorsHeirs } from "../../store/tasks/subtree.ts";
@@ -12,9 +12,9 @@ export async function checkLoosening(
   ctx: Context,
   draft: Draft,
   task: LoadedTask,
-  before: Bequest,
+  before: Inheritance,
 ): Promise<SQL | undefined> {
-  const field = loosened(before, bequest(draft, task), ctx.policy);
+  const field = loosened(before, inheritance(draft, task), ctx.policy);
   if (ctx.caller.role === "operator" || !field) return undefined;
   const followUps = field === "constraints" || field === "budget";
   const { heirs } = await ctx.load({ heirs: idsOf(operatorsHeirs(task.id, followUps)) });

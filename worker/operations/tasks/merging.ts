@@ -4,14 +4,18 @@ import type { Handler } from "../../runtime/handler.ts";
 import { familyOf } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
 import { contractsUnchanged } from "../../store/tasks/proposals.ts";
-import { kinship } from "../../store/tasks/twins.ts";
+import { mergeFacts } from "../../store/tasks/twins.ts";
 import { commitTask, openTask } from "./decisions.ts";
 
 export const merge: Handler<"merge"> = async (ctx, input) => {
   const { id, into } = input;
-  const loaded = await ctx.load({ ...familyOf(id, into), kinship: kinship(into, id), edges: reachableEdges([into]) });
+  const loaded = await ctx.load({
+    ...familyOf(id, into),
+    mergeFacts: mergeFacts(into, id),
+    edges: reachableEdges([into]),
+  });
   const { draft, task } = openTask(ctx, loaded, input);
-  mergeTask(draft, task, draft.task(into), loaded.kinship, input.reason ?? null);
+  mergeTask(draft, task, draft.task(into), loaded.mergeFacts, input.reason ?? null);
   expectNoCycle(draft, loaded.edges);
   return commitTask(ctx, draft, task, {
     reliesOn: [into],

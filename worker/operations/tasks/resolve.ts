@@ -1,4 +1,4 @@
-import { bequest } from "../../rules/tasks/amendment.ts";
+import { inheritance } from "../../rules/tasks/amendment.ts";
 import { resolve as resolveTask } from "../../rules/tasks/resolution.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
 import type { Handler } from "../../runtime/handler.ts";
@@ -24,7 +24,7 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   const { draft, task } = openTask(ctx, loaded, input);
   const reverifies = action === "reverify" && task.status === "escalated";
   const probes = reverifies ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
-  const earlier = bequest(draft, task);
+  const earlier = inheritance(draft, task);
   const settled = resolveTask(draft, task, input, { ...loaded, facts: loaded.facts.values, probes });
   const subtree = action === "cancel" ? closeSubtree(draft, task) : undefined;
   return commitTask(ctx, draft, task, {

@@ -7,7 +7,7 @@ import type { Draft } from "../../rules/draft.ts";
 import type { AllocationRow, LoadedTask } from "../../rules/model.ts";
 import { presentTask } from "../../rules/present.ts";
 import { refuse } from "../../rules/refusal.ts";
-import { type Background, composeBrief } from "../../rules/work/brief.ts";
+import { type BriefFacts, composeBrief } from "../../rules/work/brief.ts";
 import { expire, fence, hasLapsed, rereadDue } from "../../rules/work/leases.ts";
 import { brakeSpending, charge } from "../../rules/work/spending.ts";
 import { isDeferred, recordIntent } from "../../rules/work/supervision.ts";
@@ -15,7 +15,7 @@ import type { Context } from "../../runtime/context.ts";
 import type { Queries, Results } from "../../store/query.ts";
 import { allocationFamily } from "../../store/tasks/family.ts";
 
-export interface Holding<Extra extends Queries> {
+export interface LoadedAllocation<Extra extends Queries> {
   draft: Draft;
   allocation: AllocationRow;
   task: LoadedTask;
@@ -41,11 +41,11 @@ export async function openAllocation<Extra extends Queries>(
   ctx: Context,
   input: { id: number; spent?: Spend },
   needs: Needs<Extra> = {},
-): Promise<Holding<Extra>> {
+): Promise<LoadedAllocation<Extra>> {
   const loaded = await ctx.load({ ...allocationFamily(input.id), ...needs.load });
   const draft = ctx.draft(loaded);
   if (!draft.allocations.has(input.id)) {
-    refuseIfLost(ctx.session.upkeep, input.id);
+    refuseIfLost(ctx.session.backupState, input.id);
     refuse("not_found", `There is no allocation ${input.id}.`, WRONG_ID);
   }
   const allocation = draft.allocation(input.id);
@@ -69,14 +69,14 @@ export async function openAllocation<Extra extends Queries>(
 /** Refuses, keeping the spend and the escalation, if a brake has just ended the allocation. */
 export async function refuseIfEnded(
   ctx: Context,
-  { draft, allocation }: Pick<Holding<Queries>, "draft" | "allocation">,
+  { draft, allocation }: Pick<LoadedAllocation<Queries>, "draft" | "allocation">,
 ): Promise<void> {
   const refusal = fence(allocation);
   if (refusal) await ctx.commitRefusal(draft, refusal);
 }
 
-export function briefFor(draft: Draft, allocation: AllocationRow, backgrounds: Map<number, Background>): Brief {
-  return composeBrief(draft, allocation, backgrounds.get(allocation.taskId) as Background);
+export function briefFor(draft: Draft, allocation: AllocationRow, briefFacts: Map<number, BriefFacts>): Brief {
+  return composeBrief(draft, allocation, briefFacts.get(allocation.taskId) as BriefFacts);
 }
 
 /** Ends an allocation at its holder's wish, in the way that `end` says, or leaves that to its supervisor. */

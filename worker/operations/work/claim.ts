@@ -5,19 +5,19 @@ import { presentAllocation } from "../../rules/present.ts";
 import { refuse, refuseField } from "../../rules/refusal.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
-import { type Briefing, briefing, briefingById } from "../../store/work/brief.ts";
+import { type BriefRows, briefRows, briefRowsById } from "../../store/work/brief.ts";
 import {
   type Claim,
   grant,
   grantedId,
   holdsFewerThan,
-  outlook,
+  queueSummary,
   supersededCandidates,
   wasGranted,
 } from "../../store/work/claims.ts";
 import { briefFor } from "./allocation.ts";
 import { explainEmptyClaim } from "./empty-claim.ts";
-import { clearTheWay } from "./merge-twins.ts";
+import { mergeSupersededTwins } from "./merge-twins.ts";
 
 /** What an idempotency record keeps of a claim, so that a replay gets a fresh brief. */
 interface Granted {
@@ -42,12 +42,12 @@ function describeClaim(ctx: Context, input: Input<"claim">): Claim {
   };
 }
 
-function presentGrant(ctx: Context, { allocationId }: Granted, read: Briefing): Output<"claim"> {
+function presentGrant(ctx: Context, { allocationId }: Granted, read: BriefRows): Output<"claim"> {
   const draft = ctx.draft(read);
   const allocation = draft.allocation(allocationId);
   return {
     allocation: presentAllocation(allocation),
-    brief: briefFor(draft, allocation, read.backgrounds),
+    brief: briefFor(draft, allocation, read.briefFacts),
     unread: ctx.session.unread,
   };
 }
@@ -58,7 +58,7 @@ async function tryGrant(ctx: Context, wanted: Claim): Promise<Output<"claim"> | 
     writes: grant(wanted),
     when: wasGranted(wanted),
     fill: { "$.allocationId": grantedId(wanted) },
-    reads: briefing(grantedId(wanted)),
+    reads: briefRows(grantedId(wanted)),
     // The doorbell wakes one waiter at a time, and there may be more to have.
     news: ({ allocations }) => ({
       queues: ctx.call.woken ? [wanted.kind] : [],
@@ -81,32 +81,32 @@ async function peek(ctx: Context, wanted: Claim): Promise<Output<"claim"> | unde
 }
 
 export const claim: Handler<"claim"> = async (ctx, input) => {
-  const { ahead } = await ctx.load({ ahead: outlook(ctx.me, ctx.now) });
+  const { queue } = await ctx.load({ queue: queueSummary(ctx.me, ctx.now) });
   const { caller, policy, call } = ctx;
   const wanted = describeClaim(ctx, input);
   const { kind, labels, taskId } = wanted;
-  const full = ahead.held >= policy.allocationsPerAgent;
+  const full = queue.held >= policy.allocationsPerAgent;
   const able = !full && !call.abandoned && caller.status === "active";
   if (call.woken && !able) call.ring({ head: ctx.session.head, queues: [kind], agents: [] });
   if (full)
     refuse(
       "at_capacity",
-      `You hold ${ahead.held} allocation(s), and allocationsPerAgent allows ${policy.allocationsPerAgent}.`,
+      `You hold ${queue.held} allocation(s), and allocationsPerAgent allows ${policy.allocationsPerAgent}.`,
     );
 
-  if (able && !policy.paused && ahead[kind]) {
+  if (able && !policy.paused && queue[kind]) {
     const reply = await (input.peek ? peek : tryGrant)(ctx, wanted);
     if (reply) return reply;
-    if (!input.peek) await clearTheWay(ctx, wanted);
+    if (!input.peek) await mergeSupersededTwins(ctx, wanted);
   }
-  const filter = JSON.stringify([labels, taskId, ahead.assigned ? caller.name : null]);
+  const filter = JSON.stringify([labels, taskId, queue.assigned ? caller.name : null]);
   await ctx.waitAndRestart(
     { names: addressesOf(caller), queue: able ? { kind, filter } : undefined },
     ctx.session.unread > 0 && input.wakeOnMail !== false ? 0 : input.waitSeconds,
-    ahead.opensAt === null ? undefined : ahead.opensAt - ctx.now,
+    queue.opensAt === null ? undefined : queue.opensAt - ctx.now,
   );
   return { allocation: null, waitingOn: await explainEmptyClaim(ctx, wanted), unread: ctx.session.unread };
 };
 
 claim.replay = async (ctx, stored: Granted) =>
-  presentGrant(ctx, stored, await ctx.load(briefingById(stored.allocationId)));
+  presentGrant(ctx, stored, await ctx.load(briefRowsById(stored.allocationId)));

@@ -10,7 +10,7 @@ import type { Claim } from "../../store/work/claims.ts";
 import { supersededCandidates } from "../../store/work/claims.ts";
 
 /** After a grant came to nothing: merges the twins that stood first, and tries again if anything can be had. */
-export async function clearTheWay(ctx: Context, claim: Claim): Promise<void> {
+export async function mergeSupersededTwins(ctx: Context, claim: Claim): Promise<void> {
   const { candidates } = await ctx.load({ candidates: supersededCandidates(claim) });
   if (candidates.length === 0) return;
   const pairs = candidates.flatMap(({ id, survivor }) => (survivor === null ? [] : { id, survivor }));

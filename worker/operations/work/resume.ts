@@ -11,7 +11,7 @@ import { unhandledOf } from "../../store/mail/inbox.ts";
 import { unansweredAsks } from "../../store/mail/messages.ts";
 import { family, tasksHeldBy } from "../../store/tasks/family.ts";
 import { openTasks } from "../../store/tasks/reads.ts";
-import { backgrounds } from "../../store/work/brief.ts";
+import { briefFacts } from "../../store/work/brief.ts";
 import { attentionPage } from "../attention/list.ts";
 import { briefFor } from "./allocation.ts";
 
@@ -32,7 +32,7 @@ export const resume: Handler<"resume"> = async (ctx) => {
   const held = tasksHeldBy(ctx.me);
   const loaded = await ctx.load({
     ...family(held),
-    backgrounds: backgrounds(held),
+    briefFacts: briefFacts(held),
     cursors: cursorsOf(ctx.me),
     notes: notesOf(ctx.me),
     unhandled: unhandledOf(ctx.me),
@@ -45,7 +45,7 @@ export const resume: Handler<"resume"> = async (ctx) => {
     .filter(({ agent }) => agent === caller.name)
     .map((allocation) => ({
       allocation: presentAllocation(allocation),
-      brief: briefFor(draft, allocation, loaded.backgrounds),
+      brief: briefFor(draft, allocation, loaded.briefFacts),
     }));
   const resumed = {
     agent: presentAgent(caller),

@@ -5,7 +5,7 @@ import { stateMarks, takeStep } from "../../rules/work/step.ts";
 import { recordIntent } from "../../rules/work/supervision.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { taskOfAllocation } from "../../store/tasks/family.ts";
-import { backgrounds } from "../../store/work/brief.ts";
+import { briefFacts } from "../../store/work/brief.ts";
 import { countMutations, novelty, rememberValues } from "../../store/work/steps.ts";
 import { briefFor, openAllocation, refuseIfEnded } from "./allocation.ts";
 
@@ -41,15 +41,15 @@ export const heartbeat: Handler<"heartbeat"> = async (ctx, input) => {
 };
 
 export const reread: Handler<"reread"> = async (ctx, input) => {
-  const holding = await openAllocation(ctx, input, { load: { backgrounds: backgrounds(taskOfAllocation(input.id)) } });
-  const { draft, allocation, task, loaded, charged } = holding;
+  const opened = await openAllocation(ctx, input, { load: { briefFacts: briefFacts(taskOfAllocation(input.id)) } });
+  const { draft, allocation, task, loaded, charged } = opened;
   if (charged) brakeSpending(draft, task);
-  await refuseIfEnded(ctx, holding);
+  await refuseIfEnded(ctx, opened);
   allocation.rereadReason = null;
   allocation.contractVersion = task.version;
   renew(draft, allocation);
   draft.log("allocation.reread", task, { allocationId: allocation.id });
-  return ctx.commit(draft, { brief: briefFor(draft, allocation, loaded.backgrounds), unread: ctx.session.unread });
+  return ctx.commit(draft, { brief: briefFor(draft, allocation, loaded.briefFacts), unread: ctx.session.unread });
 };
 
 export const askToContinue: Handler<"continue"> = async (ctx, input) => {

@@ -13,7 +13,7 @@ type Letter = Input<"sendMessage">;
 const REPLIES: readonly MessageKind[] = ["answer", "close", "ack"];
 
 /** What the board knows when an agent sends. */
-export interface Occasion {
+export interface SendFacts {
   addressees: Addressee[];
   /** The message named by `replyTo`, or else the one that opened the sender's turn. */
   cause: MessageRow | undefined;
@@ -32,7 +32,7 @@ export interface Sending {
   settles: { askId: number; by: string | undefined } | undefined;
 }
 
-function expectAsked(letter: Letter, { cause, owedAskId }: Occasion): void {
+function expectAsked(letter: Letter, { cause, owedAskId }: SendFacts): void {
   if (!cause || cause.kind === "ask") return;
   const implied = REPLIES.includes(letter.kind) && letter.to === cause.sender && owedAskId === null;
   if (letter.replyTo === undefined && !implied) return;
@@ -41,7 +41,7 @@ function expectAsked(letter: Letter, { cause, owedAskId }: Occasion): void {
   });
 }
 
-function settledAsk(sender: string, { kind, replyTo }: Letter, { cause, owedAskId }: Occasion): Sending["settles"] {
+function settledAsk(sender: string, { kind, replyTo }: Letter, { cause, owedAskId }: SendFacts): Sending["settles"] {
   if (kind === "ack") return undefined;
   if (replyTo === undefined)
     return REPLIES.includes(kind) && owedAskId !== null ? { askId: owedAskId, by: sender } : undefined;
@@ -50,13 +50,13 @@ function settledAsk(sender: string, { kind, replyTo }: Letter, { cause, owedAskI
 }
 
 /** Decides who gets a message, where it stands in its chain, and whether it is held. */
-export function send({ actor, policy, now }: Draft, letter: Letter, occasion: Occasion): Sending {
-  const { cause, chain } = occasion;
-  const recipients = recipientsOf(actor, letter.to, occasion.addressees);
+export function send({ actor, policy, now }: Draft, letter: Letter, sendFacts: SendFacts): Sending {
+  const { cause, chain } = sendFacts;
+  const recipients = recipientsOf(actor, letter.to, sendFacts.addressees);
   if (letter.replyTo !== undefined && !(cause && maySee(actor, cause)))
     refuseField("not_found", "replyTo", `you have no message ${letter.replyTo}.`);
   const byAgent = actor.role !== "operator";
-  if (byAgent && policy.replyOnlyWhenAsked) expectAsked(letter, occasion);
+  if (byAgent && policy.replyOnlyWhenAsked) expectAsked(letter, sendFacts);
 
   const braking: Braking | undefined = byAgent && cause && chain ? brake(policy, cause, chain) : undefined;
   const heldBy = braking?.held ? "chain" : byAgent && !policy.mailDelivery ? "policy" : null;
@@ -73,6 +73,6 @@ export function send({ actor, policy, now }: Draft, letter: Letter, occasion: Oc
     })),
     chainHeld: braking?.held,
     raised: braking?.raised ?? [],
-    settles: settledAsk(actor.name, letter, occasion),
+    settles: settledAsk(actor.name, letter, sendFacts),
   };
 }

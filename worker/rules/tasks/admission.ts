@@ -5,7 +5,7 @@ import { presentRecord } from "../present.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { unvettedCommands } from "../work/checks.ts";
 import { constraintExcess } from "./constraints.ts";
-import { expectNamed, expectNoCycle, expectRoom, type Neighbours, newTask } from "./fields.ts";
+import { expectNamed, expectNoCycle, expectRoom, type NamedRecords, newTask } from "./fields.ts";
 import { enqueue, expectStatus, moveTo } from "./lifecycle.ts";
 
 export interface Proposal {
@@ -14,7 +14,7 @@ export interface Proposal {
   at: (index: number) => string;
 }
 
-export interface Surroundings extends Neighbours {
+export interface ProposalFacts extends NamedRecords {
   openProposals: number;
 }
 
@@ -70,7 +70,7 @@ function bindToHeld(draft: Draft, task: TaskRow): void {
 }
 
 /** Creates the proposed tasks, numbered from `firstId`, and queues those that need no approval. */
-export function proposeTasks(draft: Draft, proposal: Proposal, known: Surroundings, firstId: number): LoadedTask[] {
+export function proposeTasks(draft: Draft, proposal: Proposal, known: ProposalFacts, firstId: number): LoadedTask[] {
   const { actor, policy } = draft;
   const refs = planRefs(proposal, firstId);
   const inputs = proposal.entries.map((entry, index) => withIds(entry, refs, proposal.at(index)));

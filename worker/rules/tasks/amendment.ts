@@ -9,14 +9,14 @@ import { refuse, refuseField } from "../refusal.ts";
 import { same } from "../values.ts";
 import { checkKey, unvettedCommands } from "../work/checks.ts";
 import { renew } from "../work/leases.ts";
-import { type Purse, purses } from "./budget.ts";
+import { type MoneyBudget, moneyBudgets } from "./budget.ts";
 import { allConstraints, constraintExcess } from "./constraints.ts";
-import { applyFields, expectNamed, expectNoCycle, expectRoom, type Neighbours } from "./fields.ts";
+import { applyFields, expectNamed, expectNoCycle, expectRoom, type NamedRecords } from "./fields.ts";
 import { endHolder, enqueue, escalate, expectStatus } from "./lifecycle.ts";
 
 export type Amendment = Omit<Input<"amend">, "id" | "ifVersion">;
 
-export interface AmendmentFacts extends Neighbours {
+export interface AmendmentFacts extends NamedRecords {
   /** An operator's task was merged into this one, which therefore answers for it. */
   standsForOperator: boolean;
 }
@@ -59,35 +59,37 @@ function expectNotWeakened(draft: Draft, before: TaskRow, after: TaskRow): void 
 }
 
 /** What binds a task's heirs through it. */
-export interface Bequest {
+export interface Inheritance {
   constraints: string[];
   dependsOn: number[];
   scopes: string[][];
-  money: (Purse & { taskId: number })[];
+  money: (MoneyBudget & { taskId: number })[];
 }
 
-export function bequest(draft: Draft, task: LoadedTask): Bequest {
+export function inheritance(draft: Draft, task: LoadedTask): Inheritance {
   const ancestry = draft.ancestry(task);
   return {
     constraints: allConstraints(draft, task),
     dependsOn: ancestry.flatMap(({ dependsOn }) => dependsOn),
     scopes: ancestry.map(({ scope }) => scope),
-    money: draft.lineage(task).flatMap((member) => purses(member).map((purse) => ({ ...purse, taskId: member.id }))),
+    money: draft
+      .lineage(task)
+      .flatMap((member) => moneyBudgets(member).map((money) => ({ ...money, taskId: member.id }))),
   };
 }
 
 /** Whether each cap on money still binds. One may have risen where `maxBudget` caps it. */
-function keepsMoney(before: Bequest, after: Bequest, { maxBudget }: Policy): boolean {
+function keepsMoney(before: Inheritance, after: Inheritance, { maxBudget }: Policy): boolean {
   return before.money.every(({ taskId, measure, cap }) => {
-    const next = after.money.find((purse) => purse.taskId === taskId && purse.measure === measure);
+    const next = after.money.find((money) => money.taskId === taskId && money.measure === measure);
     return next !== undefined && (next.cap <= cap || maxBudget[measure] !== undefined);
   });
 }
 
 /** The field in which heirs are bound less than they were, if there is one. */
 export function loosened(
-  before: Bequest,
-  after: Bequest,
+  before: Inheritance,
+  after: Inheritance,
   policy: Policy,
 ): "constraints" | "budget" | "dependsOn" | "scope" | undefined {
   if (!keepsAll(before.constraints, after.constraints)) return "constraints";
@@ -174,7 +176,7 @@ export function amend(draft: Draft, task: LoadedTask, input: Amendment, known: A
 }
 
 /** Deals with descendants that now inherit more constraints than a brief can hold. */
-export function burdenHeirs(draft: Draft, heirs: LoadedTask[]): void {
+export function expectHeirsWithinLimit(draft: Draft, heirs: LoadedTask[]): void {
   for (const heir of heirs) {
     const excess = constraintExcess(draft, heir);
     if (!excess) continue;

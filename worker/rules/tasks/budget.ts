@@ -7,7 +7,7 @@ import { refuseField } from "../refusal.ts";
 const WARNING_SHARE = 0.8;
 
 /** A capped amount of money on one task, in whole tokens or micro-dollars. */
-export interface Purse {
+export interface MoneyBudget {
   measure: "tokens" | "usd";
   column: "tokens" | "microUsd";
   used: number;
@@ -15,23 +15,23 @@ export interface Purse {
   cap: number;
 }
 
-export function purses(task: TaskRow): Purse[] {
+export function moneyBudgets(task: TaskRow): MoneyBudget[] {
   const { tokens, usd } = task.budget;
-  const purse = (measure: Purse["measure"], column: Purse["column"], cap: number): Purse => {
+  const money = (measure: MoneyBudget["measure"], column: MoneyBudget["column"], cap: number): MoneyBudget => {
     return { measure, column, used: task[column], warnAt: Math.ceil(cap * WARNING_SHARE), cap };
   };
   return [
-    ...(tokens === undefined ? [] : [purse("tokens", "tokens", tokens)]),
-    ...(usd === undefined ? [] : [purse("usd", "microUsd", toMicroUsd(usd))]),
+    ...(tokens === undefined ? [] : [money("tokens", "tokens", tokens)]),
+    ...(usd === undefined ? [] : [money("usd", "microUsd", toMicroUsd(usd))]),
   ];
 }
 
-function inUnits(purse: Purse, amount: number): number {
-  return purse.measure === "usd" ? fromMicroUsd(amount) : amount;
+function inUnits(money: MoneyBudget, amount: number): number {
+  return money.measure === "usd" ? fromMicroUsd(amount) : amount;
 }
 
-export function describePurse(task: TaskRow, purse: Purse): string {
-  return `Task ${task.id} has spent ${inUnits(purse, purse.used)} of its ${inUnits(purse, purse.cap)} ${purse.measure}.`;
+export function describeMoneyBudget(task: TaskRow, money: MoneyBudget): string {
+  return `Task ${task.id} has spent ${inUnits(money, money.used)} of its ${inUnits(money, money.cap)} ${money.measure}.`;
 }
 
 /** What remains of each budget. Money is the least that any task in the lineage has left. */
@@ -46,18 +46,18 @@ export function budgetLeft(draft: Draft, task: LoadedTask): Left {
     attempts: Math.max(0, budget.attempts - task.attempts),
     noops: Math.max(0, budget.noops - task.noops),
   };
-  for (const purse of draft.lineage(task).flatMap(purses)) {
-    const remaining = inUnits(purse, Math.max(0, purse.cap - purse.used));
-    left[purse.measure] = Math.min(left[purse.measure] ?? remaining, remaining);
+  for (const money of draft.lineage(task).flatMap(moneyBudgets)) {
+    const remaining = inUnits(money, Math.max(0, money.cap - money.used));
+    left[money.measure] = Math.min(left[money.measure] ?? remaining, remaining);
   }
   return left;
 }
 
 export function moneyWarnings(draft: Draft, task: LoadedTask): string[] {
   return draft.lineage(task).flatMap((member) =>
-    purses(member)
+    moneyBudgets(member)
       .filter(({ used, warnAt }) => used >= warnAt)
-      .map((purse) => describePurse(member, purse)),
+      .map((money) => describeMoneyBudget(member, money)),
   );
 }
 
@@ -66,8 +66,8 @@ export function spentBudget(task: TaskRow): string | undefined {
   const used = { steps: task.steps, mutations: task.mutations, seconds: task.heldMs / 1000 };
   const measure = (["steps", "mutations", "seconds"] as const).find((name) => used[name] >= task.budget[name]);
   if (measure) return `Task ${task.id} has spent its ${task.budget[measure]} ${measure}.`;
-  const empty = purses(task).find(({ used, cap }) => used >= cap);
-  return empty && describePurse(task, empty);
+  const empty = moneyBudgets(task).find(({ used, cap }) => used >= cap);
+  return empty && describeMoneyBudget(task, empty);
 }
 
 /** `base` with the asked totals laid over it. `maxBudget` binds everyone but operators. */

@@ -70,7 +70,7 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
 }
 
 /** What the store knows of the tasks and agents that a request names. */
-export interface Neighbours {
+export interface NamedRecords {
   /** The named dependencies that exist, and all that they wait for when a cycle is possible. */
   edges: Edges[];
   roles: ReadonlyMap<string, Role>;
@@ -78,7 +78,7 @@ export interface Neighbours {
 }
 
 /** Refuses a parent, dependency or assignee that is not there to be named. */
-export function expectNamed(draft: Draft, input: Partial<TaskInput>, known: Neighbours, at = ""): void {
+export function expectNamed(draft: Draft, input: Partial<TaskInput>, known: NamedRecords, at = ""): void {
   const { assignee, parent, dependsOn = [] } = input;
   if (assignee && known.roles.get(assignee) !== "worker")
     refuseField("not_found", `${at}assignee`, `there is no worker called ${assignee}.`);

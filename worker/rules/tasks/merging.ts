@@ -7,7 +7,7 @@ import { unique } from "../values.ts";
 import { enqueue, expectStatus, moveTo } from "./lifecycle.ts";
 
 /** How a survivor stands to the task that it would replace. */
-export interface Kinship {
+export interface MergeFacts {
   /** It has all of the other's checks, constraints and `needsOperator`. */
   covers: boolean;
   /** One depends on the other, or descends from it. */
@@ -44,13 +44,13 @@ export function merge(
   draft: Draft,
   task: LoadedTask,
   survivor: LoadedTask,
-  kinship: Kinship,
+  mergeFacts: MergeFacts,
   reason: string | null,
 ): void {
   if (task === survivor) refuseField("invalid", "into", "a task cannot be merged into itself.");
   expectStatus(task, ["proposed", "queued"], "merge it");
   expectStatus(survivor, [...OPEN_STATUSES, "done"], "survive a merge");
-  if (kinship.linked) {
+  if (mergeFacts.linked) {
     refuse("cycle", `Tasks ${task.id} and ${survivor.id} are joined by an edge, so they run in turn.`, {
       cycle: [task.id, survivor.id, task.id],
     });
@@ -58,7 +58,7 @@ export function merge(
   if (task.hasOpenChildren)
     refuse("wrong_status", `Task ${task.id} has open children.`, { hint: "Move, merge or cancel them first." });
   const unverified = survivor.result?.how === "imported";
-  if (draft.actor.role !== "operator" && (!kinship.covers || unverified)) {
+  if (draft.actor.role !== "operator" && (!mergeFacts.covers || unverified)) {
     refuseField(
       "forbidden",
       "into",

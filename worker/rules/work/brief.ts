@@ -19,7 +19,7 @@ const RULES: Record<AllocationKind, string> = {
 };
 
 /** What a brief tells of the world around its task. */
-export interface Background {
+export interface BriefFacts {
   facts: Facts;
   effects: EffectRow[];
   dependencies: Related[];
@@ -27,7 +27,7 @@ export interface Background {
   lookalikes: Related[];
 }
 
-export function composeBrief(draft: Draft, allocation: AllocationRow, background: Background): Brief {
+export function composeBrief(draft: Draft, allocation: AllocationRow, background: BriefFacts): Brief {
   const task = draft.task(allocation.taskId);
   const { title, outcome, checks, scope, watch, budget, state, handoff, failures, guidance, verification } = task;
   const fields: Omit<Brief, "text"> = {

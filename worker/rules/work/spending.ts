@@ -3,7 +3,7 @@ import type { Spend } from "../../protocol/contract.ts";
 import { fromMicroUsd, toMicroUsd } from "../../protocol/money.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, LoadedTask } from "../model.ts";
-import { describePurse, purses } from "../tasks/budget.ts";
+import { describeMoneyBudget, moneyBudgets } from "../tasks/budget.ts";
 import { escalate } from "../tasks/lifecycle.ts";
 import { pendingForVerifier } from "./verification.ts";
 
@@ -19,26 +19,26 @@ export function charge(draft: Draft, allocation: AllocationRow, spend: Spend | u
   for (const member of lineage) {
     member.tokens += amount.tokens;
     member.microUsd += amount.microUsd;
-    for (const purse of purses(member)) {
-      const crossed = purse.used >= purse.warnAt && purse.used - amount[purse.column] < purse.warnAt;
-      if (crossed) draft.log("budget.warning", member, { detail: describePurse(member, purse) }, BOARD);
+    for (const money of moneyBudgets(member)) {
+      const crossed = money.used >= money.warnAt && money.used - amount[money.column] < money.warnAt;
+      if (crossed) draft.log("budget.warning", member, { detail: describeMoneyBudget(member, money) }, BOARD);
     }
   }
   return true;
 }
 
 function overrun(task: LoadedTask): string | undefined {
-  const purse = purses(task).find(({ used, cap }) => used > cap);
-  return purse && describePurse(task, purse);
+  const money = moneyBudgets(task).find(({ used, cap }) => used > cap);
+  return money && describeMoneyBudget(task, money);
 }
 
 /** Escalates each task above this one whose money has run out. */
 export function brakeFunders(draft: Draft, task: LoadedTask): void {
   for (const member of draft.lineage(task)) {
-    const empty = purses(member).find(({ used, cap }) => used >= cap);
+    const empty = moneyBudgets(member).find(({ used, cap }) => used >= cap);
     // A holder that has spent exactly its budget may still submit.
     const stops = member.status === "queued" || (member.status === "active" && overrun(member));
-    if (empty && stops) escalate(draft, member, "budget", describePurse(member, empty));
+    if (empty && stops) escalate(draft, member, "budget", describeMoneyBudget(member, empty));
   }
 }
 

@@ -21,7 +21,7 @@ const BASELINE_KEYS = 20;
 type StepInput = Omit<Input<"step">, "id">;
 
 /** What the task has never held before: marks of the values just sent, and of its watched facts. */
-export interface Novelty {
+export interface SeenValues {
   state: ReadonlySet<string>;
   facts: readonly string[];
 }
@@ -116,7 +116,12 @@ export function takeStep(
   draft: Draft,
   allocation: AllocationRow,
   input: StepInput,
-  known: { marks: ReadonlyMap<string, string>; baseline: readonly string[]; novelty: Novelty; window: MutationWindow },
+  known: {
+    marks: ReadonlyMap<string, string>;
+    baseline: readonly string[];
+    novelty: SeenValues;
+    window: MutationWindow;
+  },
 ): StepOutcome {
   const task = draft.task(allocation.taskId);
   const entries = Object.entries(input.set ?? {}).filter(([key, value]) => !same(own(task.state, key) ?? null, value));

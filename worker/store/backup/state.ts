@@ -2,8 +2,8 @@ import { type SQL, sql } from "drizzle-orm";
 import { FREEZE_MS, THAW_GRACE_MS } from "../../rules/backup.ts";
 import { int, mapQuery, plainRows, type Query, raw } from "../query.ts";
 
-/** An expression for the JSON of `Upkeep`. */
-export const UPKEEP = `(select json_group_object(kind,
+/** An expression for the JSON of `BackupState`. */
+export const BACKUP_STATE = `(select json_group_object(kind,
   json_object('id', id, 'since', since, 'until', until, 'loaded', loaded, 'indexed', "indexed")) from upkeep)`;
 
 export const TAKES_WRITES = raw("not exists (select 1 from upkeep where kind != 'restored')");

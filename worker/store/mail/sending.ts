@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { roleIn } from "../../rules/mail/addressing.ts";
 import type { ChainState } from "../../rules/mail/brakes.ts";
 import type { Addressee, MessageRow } from "../../rules/mail/model.ts";
-import type { Occasion, Sending } from "../../rules/mail/sending.ts";
+import type { SendFacts, Sending } from "../../rules/mail/sending.ts";
 import { TURN_MS } from "../../rules/mail/turns.ts";
 import { unique } from "../../rules/values.ts";
 import { asJson, commas, first, int, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
@@ -32,9 +32,9 @@ function chainState(causeId: SQL, agent: SQL): Query<ChainState | undefined> {
   return mapQuery(first(plainRows<ChainState>(statement)), (row) => row && { ...row, held: Boolean(row.held) });
 }
 
-type OccasionQueries = { [Name in keyof Occasion]: Query<Occasion[Name]> } & { turnId: Query<number | null> };
+type OccasionQueries = { [Name in keyof SendFacts]: Query<SendFacts[Name]> } & { turnId: Query<number | null> };
 
-export function occasion(agent: SQL, letter: { to: string; replyTo?: number }, now: number): OccasionQueries {
+export function sendFacts(agent: SQL, letter: { to: string; replyTo?: number }, now: number): OccasionQueries {
   const causeId = sql`coalesce(${letter.replyTo ?? null}, ${ofOpenTurn("messageId", agent, now)})`;
   return {
     addressees: addressees(letter.to),
@@ -86,7 +86,10 @@ function countSends(turnId: number, { message, deliveries }: Sending): SQL {
   return sql`update turns set sent = json_set(sent, ${path}, coalesce(sent ->> ${path}, 0) + ${int(deliveries.length)}) where id = ${turnId}`;
 }
 
-export function sendingWrites(sending: Sending, { cause, chain, turnId }: Occasion & { turnId: number | null }): SQL[] {
+export function sendingWrites(
+  sending: Sending,
+  { cause, chain, turnId }: SendFacts & { turnId: number | null },
+): SQL[] {
   const { settles } = sending;
   return [
     ...insertMessage(sending),

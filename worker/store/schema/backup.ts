@@ -2,7 +2,8 @@ import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { whole } from "./columns.ts";
 
 /** What exports and restores have left in force. It is empty on most boards, so checking it reads no row. */
-export const upkeep = sqliteTable("upkeep", {
+/** Its name in the database is released, and stays. */
+export const backupState = sqliteTable("upkeep", {
   /** `freeze`: an export stops writes. `restoring`: a file is being loaded. `restored`: the last restore. */
   kind: text().$type<"freeze" | "restoring" | "restored">().primaryKey(),
   /** The export's id, or the file's checksum. */

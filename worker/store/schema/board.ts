@@ -63,7 +63,7 @@ export const cursors = sqliteTable(
 );
 
 /** The first result of each keyed write. `id` orders them by age, which spares an index on `at`. */
-export const receipts = sqliteTable(
+export const idempotencyRecords = sqliteTable(
   "receipts",
   {
     id: integer().primaryKey(),

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Kinship } from "../../rules/tasks/merging.ts";
+import type { MergeFacts } from "../../rules/tasks/merging.ts";
 import { first, int, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 import { ancestry, lineage, OPEN, openChildren } from "./graph.ts";
 
@@ -46,10 +46,10 @@ export const SURVIVOR = `coalesce(
   (select s.id from tasks s indexed by tasks_twin_idle
     where t.started = 0 and s.twinKey = t.twinKey and s.started = 1 and s.${IDLE} and ${mergeable("s", "t")} limit 1))`;
 
-export function kinship(survivorId: number, taskId: number): Query<Kinship> {
+export function mergeFacts(survivorId: number, taskId: number): Query<MergeFacts> {
   const statement = sql`select ${raw(covers("s", "t"))} as covers, ${raw(linked("s", "t"))} as linked
     from tasks s, tasks t where s.id = ${survivorId} and t.id = ${taskId}`;
-  return mapQuery(first(plainRows<Record<keyof Kinship, number>>(statement)), (row) => ({
+  return mapQuery(first(plainRows<Record<keyof MergeFacts, number>>(statement)), (row) => ({
     covers: !!row?.covers,
     linked: !!row?.linked,
   }));

@@ -4,7 +4,7 @@ import { isOpen } from "../../protocol/tasks.ts";
 import type { Tracked } from "../../rules/draft.ts";
 import { checkedFactKeys, watchedFactKeys } from "../../rules/facts.ts";
 import type { LoadedTask, TaskRow } from "../../rules/model.ts";
-import { purses } from "../../rules/tasks/budget.ts";
+import { moneyBudgets } from "../../rules/tasks/budget.ts";
 import { titleKey, twinKey } from "../../rules/tasks/identity.ts";
 import { same, unique } from "../../rules/values.ts";
 import { checkKey } from "../../rules/work/checks.ts";
@@ -86,8 +86,8 @@ export function taskWrites(changes: TaskChange[]): SQL[] {
 /** The range in which a stored amount leads to the same warnings and stops as the loaded one did. */
 function moneyRange(before: TaskRow, after: TaskRow, column: "tokens" | "microUsd"): [number, number] {
   const added = after[column] - before[column];
-  const marks = purses(after)
-    .filter((purse) => purse.column === column)
+  const marks = moneyBudgets(after)
+    .filter((money) => money.column === column)
     .flatMap(({ warnAt, cap }) => [warnAt, cap, cap + 1].flatMap((mark) => [mark, mark - added]));
   const below = marks.filter((mark) => mark <= before[column]);
   const above = marks.filter((mark) => mark > before[column]);

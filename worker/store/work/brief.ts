@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Related } from "../../protocol/brief.ts";
 import type { EffectRow } from "../../rules/model.ts";
-import type { Background } from "../../rules/work/brief.ts";
+import type { BriefFacts } from "../../rules/work/brief.ts";
 import { mapQuery, plainRows, type Query, type Results, raw } from "../query.ts";
 import { type FamilyQueries, family } from "../tasks/family.ts";
 import { KEYS_AGREE } from "../tasks/gates.ts";
@@ -41,11 +41,11 @@ type Stored = Record<"dependencies" | "children" | "lookalikes", Related[]> & {
 };
 
 /** What the briefs of these tasks tell of the world around them, by task id. */
-export function backgrounds(taskIds: SQL): Query<Map<number, Background>> {
+export function briefFacts(taskIds: SQL): Query<Map<number, BriefFacts>> {
   const rows = plainRows<{ id: number; background: string }>(
     sql`select t.id, ${raw(BACKGROUND)} as background from tasks t where t.id in (${taskIds})`,
   );
-  const decode = (text: string): Background => {
+  const decode = (text: string): BriefFacts => {
     const stored: Stored = JSON.parse(text);
     const effects = stored.effects.map((effect) => ({
       ...effect,
@@ -56,15 +56,15 @@ export function backgrounds(taskIds: SQL): Query<Map<number, Background>> {
   return mapQuery(rows, (found) => new Map(found.map(({ id, background }) => [id, decode(background)])));
 }
 
-type BriefingQueries = FamilyQueries & { backgrounds: Query<Map<number, Background>> };
-export type Briefing = Results<BriefingQueries>;
+type BriefingQueries = FamilyQueries & { briefFacts: Query<Map<number, BriefFacts>> };
+export type BriefRows = Results<BriefingQueries>;
 
 /** All that the brief of one allocation needs. `allocationId` is an expression. */
-export function briefing(allocationId: SQL): BriefingQueries {
+export function briefRows(allocationId: SQL): BriefingQueries {
   const taskId = sql`select taskId from allocations where id = ${allocationId}`;
-  return { ...family(taskId, allocationId), backgrounds: backgrounds(taskId) };
+  return { ...family(taskId, allocationId), briefFacts: briefFacts(taskId) };
 }
 
-export function briefingById(allocationId: number): BriefingQueries {
-  return briefing(sql`${allocationId}`);
+export function briefRowsById(allocationId: number): BriefingQueries {
+  return briefRows(sql`${allocationId}`);
 }

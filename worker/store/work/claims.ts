@@ -29,7 +29,7 @@ const QUEUES: Record<AllocationKind, { index: string; holds: string }> = {
 };
 
 /** What a claim needs to know before it tries: cheap, so that an idle poll reads a handful of rows. */
-export interface Outlook {
+export interface QueueSummary {
   held: number;
   work: boolean;
   verification: boolean;
@@ -38,13 +38,13 @@ export interface Outlook {
   opensAt: number | null;
 }
 
-export function outlook(agent: SQL, now: number): Query<Outlook> {
+export function queueSummary(agent: SQL, now: number): Query<QueueSummary> {
   const any = (kind: AllocationKind): SQL =>
     raw(`exists (select 1 from tasks indexed by ${QUEUES[kind].index} where ${QUEUES[kind].holds})`);
   const statement = sql`select (select count(*) from (${tasksHeldBy(agent)})) as held, ${any("work")} as work, ${any("verification")} as verification,
     exists (select 1 from tasks indexed by tasks_assigned where status = 'queued' and assignee = ${agent}) as assigned,
     (select min(notBefore) from tasks indexed by tasks_scheduled where notBefore > ${now} and finishedAt is null) as opensAt`;
-  return mapQuery(first(plainRows<Outlook>(statement)), (row) => row as Outlook);
+  return mapQuery(first(plainRows<QueueSummary>(statement)), (row) => row as QueueSummary);
 }
 
 export function holdsFewerThan(agent: string, cap: number): SQL {

@@ -1,13 +1,13 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Draft } from "../../rules/draft.ts";
 import { HOUR_MS } from "../../rules/work/mutations.ts";
-import type { Novelty } from "../../rules/work/step.ts";
+import type { SeenValues } from "../../rules/work/step.ts";
 import type { Extras } from "../commit.ts";
 import { each, insertRows, mapQuery, plainRows, type Query } from "../query.ts";
 import { seenValues } from "../schema/tasks.ts";
 
 /** Which of these marks, and of its watched facts' marks, the task has never seen. */
-export function novelty(taskId: SQL, marks: string[]): Query<Novelty> {
+export function novelty(taskId: SQL, marks: string[]): Query<SeenValues> {
   const statement = sql`select m.mark, m.isFact from (select value as mark, 0 as isFact from (${each(marks)})
       union all select f.mark, 1 from tasks t cross join json_each(t.watchedFacts) w cross join facts f on f.key = w.value where t.id = (${taskId})) m
     where not exists (select 1 from seen_values s where s.taskId = (${taskId}) and s.mark = m.mark)`;
