@@ -9,28 +9,31 @@ const limits = { testTimeout: 180_000, hookTimeout: 180_000 };
 // wrangler.toml names this folder, and the board's tests run without a build.
 mkdirSync("dist/console", { recursive: true });
 
+const migrations = await readD1Migrations("migrations");
+
+/** Tests that run inside workerd, on D1. Each makes its own board, so files can share their loaded modules. */
+function inWorkerd(name: string, include: string, exclude: string[] = []) {
+  const miniflare = { bindings: { MUSTER_ADMIN_TOKEN: "admin-token", MIGRATIONS: migrations } };
+  return {
+    plugins: [cloudflareTest({ main: "./worker/index.ts", wrangler: { configPath: "./wrangler.toml" }, miniflare })],
+    test: { name, include: [include], exclude, isolate: false, ...limits },
+  };
+}
+
 export default defineConfig({
   test: {
     // By default one core is left idle, which halves the pace on two.
     maxWorkers: Math.min(4, availableParallelism()),
+    // `npm run test:fast` runs the first two, which need no build.
     projects: [
-      {
-        plugins: [
-          cloudflareTest({
-            main: "./worker/index.ts",
-            wrangler: { configPath: "./wrangler.toml" },
-            miniflare: {
-              bindings: { MUSTER_ADMIN_TOKEN: "admin-token", MIGRATIONS: await readD1Migrations("migrations") },
-            },
-          }),
-        ],
-        test: { name: "board", include: ["test/board/**/*.test.ts"], ...limits },
-      },
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], ...limits } },
+      inWorkerd("board", "test/board/**/*.test.ts", ["test/board/large/**"]),
+      inWorkerd("board-large", "test/board/large/**/*.test.ts"),
       {
         test: {
-          name: "node",
+          name: "built",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/board/**"],
+          exclude: ["test/board/**", "test/unit/**"],
           globalSetup: "test/support/fresh-build.ts",
           ...limits,
         },

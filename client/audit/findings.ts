@@ -1,4 +1,4 @@
-/** The promises that the log can bear out. docs/guarantees.md explains each. */
+/** The promises that the log can bear out. docs/concepts/guarantees.md explains each. */
 export const PROMISES = {
   order: "Events are in order, with none skipped",
   rebuild: "The board holds what its log says",

@@ -1,4 +1,4 @@
-// What a fleet is billed for, from D1's own counts of rows. It prints the figures of docs/operations.md.
+// What a fleet is billed for, from D1's own counts of rows. It prints the figures of docs/guides/operations.md.
 //
 //   node client/local/launcher/main.mjs test/bench/costs.ts
 import { exportText, restoreText } from "../support/exports.ts";

@@ -93,13 +93,13 @@ test("every command's help has an example", async () => {
   }
 });
 
-test("the help and docs/cli.md list every command in the same order, each on one line", async () => {
+test("the help and docs/reference/cli.md list every command in the same order, each on one line", async () => {
   const sections = Object.entries(CONTENTS).map(([heading, lines]) => [heading, Object.keys(lines)]);
   const commands = createProgram().commands.map((command) => command.name());
   expect(sections.flatMap(([, names]) => names).toSorted()).toEqual(commands.toSorted());
 
   const { stdout } = await runInProcess(["help"]);
-  const page = readFileSync(join(packageRoot(), "docs/cli.md"), "utf8").replace(/ +/g, " ");
+  const page = readFileSync(join(packageRoot(), "docs/reference/cli.md"), "utf8").replace(/ +/g, " ");
   const listed = sections.map(([heading, names]) => `${heading}:\n${names.map((name) => `  ${name} .*\n`).join("")}`);
   expect(stdout).toMatch(new RegExp(listed.join("\n")));
   for (const [heading, names] of sections) expect(page).toContain(`| ${heading} | \`${names.join("`, `")}\` |`);

@@ -119,8 +119,8 @@ test("a waiting claim takes nothing until it has stopped waiting, so an interrup
   expect(await claim()).toMatchObject({ code: 5, stdout: expect.stringContaining("1 unread") });
 });
 
-test("the examples in docs/cli.md run as they are written", async () => {
-  const page = readFileSync(join(packageRoot(), "docs/cli.md"), "utf8");
+test("the examples in docs/reference/cli.md run as they are written", async () => {
+  const page = readFileSync(join(packageRoot(), "docs/reference/cli.md"), "utf8");
   const [operator, w1, v1, changes] = [...page.matchAll(/```sh\n(muster .*?)\n```/gs)].map(([, block]) =>
     block.split("\n"),
   );

@@ -14,7 +14,9 @@ const withExamples = pages.filter((page) => examplesOf(page).length > 0);
 
 test("the core pages have examples", () => {
   expect(withExamples).toEqual(
-    expect.arrayContaining(["concepts", "checks", "api", "sdk"].map((name) => `docs/${name}.md`)),
+    expect.arrayContaining(
+      ["concepts/tasks", "concepts/checks", "reference/api", "guides/sdk"].map((name) => `docs/${name}.md`),
+    ),
   );
 });
 

@@ -1,6 +1,3 @@
-import { readdirSync } from "node:fs";
+import { globSync } from "node:fs";
 
-export const pages = [
-  "README.md",
-  ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
-];
+export const pages = ["README.md", ...globSync("docs/**/*.md").sort()];

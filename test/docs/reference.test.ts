@@ -61,7 +61,7 @@ ${table(
 `;
 
 test("the reference says what the schemas say", async () => {
-  await expect(REFERENCE).toMatchFileSnapshot("../../docs/reference.md");
+  await expect(REFERENCE).toMatchFileSnapshot("../../docs/reference/board.md");
 });
 
 test("every link between pages leads somewhere, and the README lists every page", () => {

@@ -37,15 +37,35 @@ const run = (program, argv, options) => runToEnd(program, argv, { cwd: root, env
 const forUser = (script, ...first) =>
   run(node, [at(script), ...first, ...args], { cwd: process.env.INIT_CWD || process.cwd() });
 
+async function lint() {
+  await run("biome", ["check", "--error-on-warnings"]);
+  await run("depcruise", ["worker", "client"]);
+}
+
+async function typecheck() {
+  for (const project of ["worker", "client", "client/console"]) await run("tsc", ["-p", project]);
+}
+
+const FAST = ["--project", "unit", "--project", "board"];
+
+/** @type {Record<string, () => Promise<void>>} */
+const withoutBuild = {
+  lint,
+  typecheck,
+  "test:fast": () => run("vitest", ["run", ...FAST, ...args]),
+  "test:watch": () => run("vitest", ["watch", ...FAST, ...args]),
+};
+
 /** @type {Record<string, () => Promise<void>>} */
 const commands = {
+  ...withoutBuild,
   build: async () => {},
   prepare: () => run("tsc", ["-p", "client/sdk/tsconfig.package.json"], quietly),
   start: () => forUser("dist/cli/muster.js", "serve"),
   muster: () => forUser("dist/cli/muster.js"),
   test: async () => {
-    await run("biome", ["check", "--error-on-warnings"]);
-    for (const project of ["worker", "client", "client/console"]) await run("tsc", ["-p", project]);
+    await lint();
+    await typecheck();
     await run("vitest", ["run", ...args]);
   },
 };
@@ -63,5 +83,5 @@ if (name !== "prepare" || !existsSync(at("node_modules/esbuild"))) {
     run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], quietly),
   );
 }
-await buildWhenStale(root, () => run(node, [at("client/local/build.ts")], quietly));
+if (!(name in withoutBuild)) await buildWhenStale(root, () => run(node, [at("client/local/build.ts")], quietly));
 await (commands[name] ?? (() => forUser(name)))();

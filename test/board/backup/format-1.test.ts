@@ -59,7 +59,8 @@ test("a migration keeps every row, and a restore does to an old export what the 
   expect(migrated.length).toBeGreaterThanOrEqual(rowLines(exported).length);
 });
 
-test.runIf(expected.sealed)("no released migration has changed", () => {
+test("no released migration has changed", () => {
+  expect(Object.keys(expected.sealed)).toEqual(expected.migrations);
   for (const [name, checksum] of Object.entries(expected.sealed)) {
     const text = MIGRATIONS[`../../../migrations/${name}`].replaceAll("\r\n", "\n");
     expect(createHash("sha256").update(text).digest("hex"), `${name}: add a migration instead`).toBe(checksum);

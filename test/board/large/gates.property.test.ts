@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { isRefusal } from "../../client/sdk/index.ts";
-import { judge, newBoard } from "../support/board.ts";
+import { isRefusal } from "../../../client/sdk/index.ts";
+import { judge, newBoard } from "../../support/board.ts";
 
 const SEED = 20_270_104;
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { OutputReader } from "../../client/harnesses/output.ts";
-import { parseUntil } from "../../client/runner/until.ts";
+import { OutputReader } from "../../../client/harnesses/output.ts";
+import { parseUntil } from "../../../client/runner/until.ts";
 
 const lines = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");
 const usage = { input_tokens: 1, output_tokens: 20, cache_creation_input_tokens: 300, cache_read_input_tokens: 4000 };

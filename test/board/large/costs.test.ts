@@ -1,9 +1,9 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
-import { take as claim, newBoard } from "../support/board.ts";
-import { addHistory, copyEffect, copyTask } from "../support/history.ts";
-import { meter } from "../support/meter.ts";
-import { tour } from "../support/tour.ts";
+import { take as claim, newBoard } from "../../support/board.ts";
+import { addHistory, copyEffect, copyTask } from "../../support/history.ts";
+import { meter } from "../../support/meter.ts";
+import { tour } from "../../support/tour.ts";
 
 async function meteredBoard(services) {
   const { db, take } = meter(env.DB);
@@ -25,7 +25,7 @@ test("round trips and rows written stay within their targets, auth included", as
   expect(costs.propose.trips).toBe(3);
   expect(costs.heartbeat.written).toBeLessThanOrEqual(2);
   expect(costs["a whole task"].written).toBeLessThanOrEqual(60);
-  // A verifier's allocation and verdict come on top. This pins their cost, which docs/performance.md states.
+  // A verifier's allocation and verdict come on top. This pins their cost, which docs/reference/performance.md states.
   expect(costs["a whole task with a review"].written).toBe(79);
 });
 

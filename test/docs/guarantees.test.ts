@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 
 const read = (path) => readFileSync(join(packageRoot(), path), "utf8");
-const NAMED_TEST = /^\| \[.+\]\(\.\.\/(test\/.+)\) \| (.+) \|$/gm;
-const page = read("docs/guarantees.md");
+const NAMED_TEST = /^\| \[.+\]\(\.\.\/\.\.\/(test\/.+)\) \| (.+) \|$/gm;
+const page = read("docs/concepts/guarantees.md");
 
 test("every test that the guarantees name exists", () => {
   const missing = [...page.matchAll(NAMED_TEST)].filter(([, file, name]) => !read(file).includes(`"${name}",`));

@@ -1,12 +1,12 @@
 // These walk the table of operations, so a new operation is covered as soon as it has a row.
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { audit } from "../../client/audit/audit.ts";
-import { pathFields } from "../../worker/protocol/operation.ts";
-import { problem } from "../../worker/protocol/problems.ts";
-import { operations } from "../../worker/protocol/table.ts";
-import { awkwardInput, brokenInput } from "../support/arbitrary.ts";
-import { furnishedBoard } from "../support/furnished-board.ts";
+import { audit } from "../../../client/audit/audit.ts";
+import { pathFields } from "../../../worker/protocol/operation.ts";
+import { problem } from "../../../worker/protocol/problems.ts";
+import { operations } from "../../../worker/protocol/table.ts";
+import { awkwardInput, brokenInput } from "../../support/arbitrary.ts";
+import { furnishedBoard } from "../../support/furnished-board.ts";
 
 // For a deeper search: VITE_INPUT_RUNS=300 VITE_INPUT_SEED=7 npx vitest run bad-input
 const numRuns = Number(import.meta.env.VITE_INPUT_RUNS ?? 15);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { matchCommand } from "../../client/hooks/guards/commands.ts";
+import { matchCommand } from "../../../client/hooks/guards/commands.ts";
 
 test.each([
   ["git push", "git push"],
