@@ -9,7 +9,7 @@ const TESTS = `"${process.execPath}" run-tests.mjs`;
 
 const FILES = {
   "run-tests.mjs": `import { readdirSync } from "node:fs";
-for (const name of readdirSync("test")) await import("./test" + name);
+for (const name of readdirSync("test")) await import("./test/" + name);
 console.log(readdirSync("test").length + " passed");
 `,
   "test/units.mjs": `import assert from "node:assert";

@@ -14,7 +14,7 @@ import { holdsNothing, tasksHeldByName } from "../store/work/allocations.ts";
 
 export const createAgent: Handler<"createAgent"> = async (
   ctx,
-  { name, role, autoApprove = false, factPrefixes = [] },
+  { name, role, autoApprove = false, factPrefixes = [], skills = [] },
 ) => {
   const { taken } = await ctx.load({ taken: agentByName(name) });
   if (taken || name.toLowerCase() === BOARD) {
@@ -22,7 +22,7 @@ export const createAgent: Handler<"createAgent"> = async (
   }
   const { token, tokenHash } = mintToken();
   const row: AgentRow = {
-    ...{ name, role, autoApprove, factPrefixes, tokenHash, rev: 0, status: "active", createdAt: ctx.now },
+    ...{ name, role, autoApprove, factPrefixes, skills, tokenHash, rev: 0, status: "active", createdAt: ctx.now },
     ...{ windowStartedAt: 0, windowMutations: 0, progressAfter: 0, notes: "" },
   };
   const agent = presentAgent(row);

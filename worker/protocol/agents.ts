@@ -16,6 +16,7 @@ export const agent = z.object({
   status: z.enum(["active", "paused", "revoked"]),
   autoApprove: z.boolean(),
   factPrefixes: z.array(z.string()),
+  skills: z.array(z.string()),
   createdAt: time,
 });
 export type Agent = z.infer<typeof agent>;

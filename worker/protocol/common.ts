@@ -28,6 +28,8 @@ export function words(max: number): z.ZodString {
 export const key = words(LIMITS.key);
 export const text = z.string().max(LIMITS.text);
 export const labels = z.array(words(200)).max(LIMITS.labels);
+export const project = name.describe("A project's name.");
+export const skills = z.array(name).max(LIMITS.skills);
 export const waitSeconds = z.number().min(0).max(LIMITS.waitSeconds).optional().describe("Seconds to wait for news.");
 
 export const paging = {

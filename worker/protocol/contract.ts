@@ -48,6 +48,7 @@ export const budget = z.strictObject({
   seconds: count,
   attempts: count,
   noops: count,
+  repeats: count.optional().describe("Repeated tool calls in one run before it is warned, and then ended."),
   tokens: count.optional(),
   usd: usd.min(0.000001).optional(),
 });
@@ -78,6 +79,9 @@ export const contract = z.object({
   budget,
   scope: z.array(z.string()),
   watch: z.array(z.string()),
+  protect: z.array(z.string()),
+  input: json,
+  once: z.record(z.string(), z.string()),
 });
 export type Contract = z.infer<typeof contract>;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, jsonObject, key, labels, name, time, words } from "./common.ts";
+import { id, json, jsonObject, key, labels, name, project, skills, time, words } from "./common.ts";
 import { budgetInput, checkResult, checksInput, contract, spend, spent } from "./contract.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -22,6 +22,12 @@ export const taskInput = z.strictObject({
   budget: budgetInput.optional(),
   scope: z.array(key).max(LIMITS.scope).optional().describe("Path globs, or resource names with a colon."),
   watch: z.array(key).max(50).optional().describe("State keys, or fact:KEY, whose new values are progress."),
+  protect: z.array(key).max(LIMITS.scope).optional().describe("Path globs that only an operator lets the work change."),
+  input: json.optional().describe("JSON for the worker."),
+  once: z.record(key, key).optional().describe("Maps an effect's target to its once-only key."),
+  project: project.nullable().optional(),
+  requires: skills.optional().describe("Skills that its worker must have."),
+  dueAt: time.nullable().optional(),
   priority: z.int().min(0).max(4).optional().describe("0 is first, 4 last; 2 by default."),
   labels: labels.optional(),
   assignee: name.nullable().optional(),
@@ -53,7 +59,7 @@ export const ALLOCATION_GATES = [
   "paused",
   "capacity",
 ] as const;
-export const gate = z.enum([...ALLOCATION_GATES, "verification", "escalation"]);
+export const gate = z.enum([...ALLOCATION_GATES, "project", "verification", "escalation"]);
 export type Gate = z.infer<typeof gate>;
 
 export const wait = z.object({
@@ -133,6 +139,9 @@ export const taskRecord = z.object({
   status,
   priority: z.int(),
   labels: z.array(z.string()),
+  project: z.string().nullable(),
+  requires: z.array(z.string()),
+  dueAt: time.nullable(),
   assignee: z.string().nullable(),
   parent: id.nullable(),
   origin: id.nullable().describe("The task that its proposer held, whose constraints and money it shares."),
@@ -144,6 +153,7 @@ export const taskRecord = z.object({
   approvedBy: z.string().nullable(),
   contract,
   state: jsonObject,
+  output: json.describe("What its latest submit gave."),
   spent: spent.describe("Seconds count ended allocations. Tokens and usd include descendants."),
   duplicateOf: id.nullable(),
   escalation: escalation.nullable(),

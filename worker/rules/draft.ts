@@ -31,6 +31,7 @@ export const BOARD_ACTOR: Actor = {
   status: "active",
   autoApprove: false,
   factPrefixes: [],
+  skills: [],
 };
 
 /**

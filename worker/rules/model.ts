@@ -5,7 +5,7 @@ import type { Budget, Check } from "../protocol/contract.ts";
 import type { Escalation, Failure, Result, Source, Status, TracedStep, Verification } from "../protocol/tasks.ts";
 
 /** Who is acting. */
-export type Actor = Pick<Agent, "name" | "role" | "status" | "autoApprove" | "factPrefixes">;
+export type Actor = Pick<Agent, "name" | "role" | "status" | "autoApprove" | "factPrefixes" | "skills">;
 
 /** A task as the rules see it. Times are in milliseconds. Replace a nested value; never edit one. */
 export interface TaskRow {
@@ -15,6 +15,9 @@ export interface TaskRow {
   status: Status;
   priority: number;
   labels: string[];
+  project: string | null;
+  requires: string[];
+  dueAt: number | null;
   assignee: string | null;
   parent: number | null;
   origin: number | null;
@@ -41,8 +44,12 @@ export interface TaskRow {
   budget: Budget;
   scope: string[];
   watch: string[];
+  protect: string[];
+  input: Json;
+  once: Record<string, string>;
 
   state: Record<string, Json>;
+  output: Json;
   steps: number;
   mutations: number;
   heldMs: number;

@@ -16,13 +16,16 @@ export function presentSpent(task: Counters): Spent {
 }
 
 export function presentRecord(task: TaskRow): TaskRecord {
-  const { version, outcome, constraints, checks, budget, scope, watch } = task;
+  const { version, outcome, constraints, checks, budget, scope, watch, protect, input, once } = task;
   return {
     id: task.id,
     title: task.title,
     status: task.status,
     priority: task.priority,
     labels: task.labels,
+    project: task.project,
+    requires: task.requires,
+    dueAt: iso(task.dueAt),
     assignee: task.assignee,
     parent: task.parent,
     origin: task.origin,
@@ -32,8 +35,9 @@ export function presentRecord(task: TaskRow): TaskRecord {
     needsOperator: task.needsOperator,
     proposedBy: task.proposedBy,
     approvedBy: task.approvedBy,
-    contract: { version, outcome, constraints, checks, budget, scope, watch },
+    contract: { version, outcome, constraints, checks, budget, scope, watch, protect, input, once },
     state: task.state,
+    output: task.output,
     spent: presentSpent(task),
     duplicateOf: task.duplicateOf,
     escalation: task.escalation,
@@ -67,8 +71,8 @@ export function presentEffect(effect: EffectRow): Effect {
 }
 
 export function presentAgent(agent: Actor & { createdAt: number }): Agent {
-  const { name, role, status, autoApprove, factPrefixes } = agent;
-  return { name, role, status, autoApprove, factPrefixes, createdAt: iso(agent.createdAt) };
+  const { name, role, status, autoApprove, factPrefixes, skills } = agent;
+  return { name, role, status, autoApprove, factPrefixes, skills, createdAt: iso(agent.createdAt) };
 }
 
 export function presentFact({

@@ -1,14 +1,21 @@
-import { SQL, StringChunk } from "drizzle-orm";
+import { isSQLWrapper, SQL, StringChunk } from "drizzle-orm";
+import { SQLiteSyncDialect } from "drizzle-orm/sqlite-core";
 import { classify } from "./failures.ts";
 import type { Queries, Results, Row } from "./query.ts";
 
-/** A statement's text and parameters. drizzle's own compiler allows for far more, at a tenth of a request's CPU. */
+const dialect = new SQLiteSyncDialect();
+
+/** A statement's text and parameters. Plain templates skip drizzle's compiler, which costs a tenth of a request's CPU. */
 function compile(statement: SQL, params: unknown[]): string {
   let text = "";
   for (const chunk of statement.queryChunks) {
     if (chunk instanceof StringChunk) text += chunk.value.join("");
     else if (chunk instanceof SQL) text += compile(chunk, params);
-    else if (chunk !== undefined) {
+    else if (isSQLWrapper(chunk)) {
+      const built = dialect.sqlToQuery(chunk.getSQL());
+      params.push(...built.params);
+      text += built.sql;
+    } else if (chunk !== undefined) {
       params.push(chunk);
       text += "?";
     }

@@ -1,5 +1,6 @@
-import { getTableColumns, getTableName, type SQL, sql } from "drizzle-orm";
+import { Column, getTableColumns, getTableName, SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { drizzle } from "drizzle-orm/sqlite-proxy";
 
 export type Row = Record<string, unknown>;
 
@@ -14,6 +15,42 @@ export type Queries = Record<string, Query<unknown>>;
 export type Results<Set extends Queries> = { [Name in keyof Set]: ReturnType<Set[Name]["decode"]> };
 
 export const raw = sql.raw;
+
+/** drizzle's query builder. It sends nothing itself: give what it builds to `select` or `run`, for a batch. */
+export const build = drizzle(() => Promise.reject(new Error("Pass the query to select() or run().")));
+
+/**
+ * A built write, as a statement of a batch.
+ *
+ * @example run(build.update(agents).set({ notes }).where(eq(agents.name, name)));
+ */
+export function run(built: SQLWrapper): SQL {
+  return sql`${built}`;
+}
+
+/**
+ * A built read, with its inferred rows. Select columns, or expressions that have a name from `.as()`.
+ *
+ * @example select(build.select({ role: agents.role }).from(agents).where(eq(agents.name, name)));
+ */
+export function select<Rows>(built: SQLWrapper & { _: { result: Rows; selectedFields: object } }): Query<Rows> {
+  const fields = Object.entries(built._.selectedFields).map(([key, field]: [string, unknown]) => {
+    if (field instanceof Column) return { key, name: field.name, column: field };
+    if (field instanceof SQL.Aliased) return { key, name: field.fieldAlias, column: undefined };
+    throw new Error(`Name the selected expression ${key} with .as().`);
+  });
+  // D1 gives rows by column name, so one of two alike would be lost.
+  if (new Set(fields.map(({ name }) => name)).size < fields.length)
+    throw new Error("Two selected columns share a name.");
+  const decode = (row: Row): Row =>
+    Object.fromEntries(
+      fields.map(({ key, name, column }) => [
+        key,
+        column && row[name] !== null ? column.mapFromDriverValue(row[name]) : row[name],
+      ]),
+    );
+  return { sql: run(built), decode: (rows) => rows.map(decode) as Rows };
+}
 
 // Well under D1's 2 MB for one value, even when every character takes three bytes.
 const CHUNK_CHARS = 500_000;

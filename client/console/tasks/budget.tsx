@@ -4,7 +4,7 @@ import { Field } from "../ui/fields.tsx";
 import { count, duration, usd } from "../ui/format.ts";
 import type { Values } from "../ui/values.ts";
 
-export type Measure = keyof Budget;
+export type Measure = keyof Spent;
 
 const MEASURES: Record<Measure, { label: string; show: (value: number) => string }> = {
   steps: { label: "Steps", show: count },

@@ -38,23 +38,28 @@ export class LookalikeSearch {
   /** `tasks` are the tasks that have these texts. They are compared with each other too. */
   compare(tasks: Candidate[], found: Candidate[], known: Frequencies): Comparison {
     const subjects = tasks.map((task, index) => ({ task, id: task.id, ...(this.#profiles[index] as Profile) }));
-    const others = found.map((task) => ({ task, id: task.id, ...profile(task) }));
+    const projects = new Set(tasks.map(({ project }) => project));
+    const others = found
+      .filter(({ project }) => projects.has(project))
+      .map((task) => ({ task, id: task.id, ...profile(task) }));
     const pairs: [number, number][] = [];
     const similar = rank(subjects, others, known).map((matches, index) =>
-      matches.map(({ other: { task: other }, score, strong }) => {
-        const task = tasks[index] as Candidate;
-        const keysAgree = task.dedupKey === null || other.dedupKey === null || task.dedupKey === other.dedupKey;
-        // The gate finds equal titles by itself.
-        const sameTitle = titleKey(task) === titleKey(other);
-        if (strong && !sameTitle) pairs.push([task.id, other.id]);
-        return {
-          id: other.id,
-          title: other.title,
-          score,
-          status: other.status,
-          strong: keysAgree && (strong || sameTitle),
-        };
-      }),
+      matches
+        .filter(({ other }) => other.task.project === tasks[index]?.project)
+        .map(({ other: { task: other }, score, strong }) => {
+          const task = tasks[index] as Candidate;
+          const keysAgree = task.dedupKey === null || other.dedupKey === null || task.dedupKey === other.dedupKey;
+          // The gate finds equal titles by itself.
+          const sameTitle = titleKey(task) === titleKey(other);
+          if (strong && !sameTitle) pairs.push([task.id, other.id]);
+          return {
+            id: other.id,
+            title: other.title,
+            score,
+            status: other.status,
+            strong: keysAgree && (strong || sameTitle),
+          };
+        }),
     );
     return { similar, writes: linkLookalikes(pairs) };
   }

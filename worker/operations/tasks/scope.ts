@@ -1,7 +1,7 @@
 import type { SQL } from "drizzle-orm";
-import { scopePrefix } from "../../protocol/scope.ts";
 import type { TaskRow } from "../../rules/model.ts";
 import { refuseField } from "../../rules/refusal.ts";
+import { scopePrefixes } from "../../rules/tasks/identity.ts";
 import type { Context } from "../../runtime/context.ts";
 import { idsOf } from "../../store/sweep.ts";
 import { noScopeRivals, scopeRivals } from "../../store/tasks/gates.ts";
@@ -12,7 +12,7 @@ import { noScopeRivals, scopeRivals } from "../../store/tasks/gates.ts";
  */
 export async function reserveScope(ctx: Context, task: TaskRow, field: string): Promise<SQL | undefined> {
   if (task.scope.length === 0 || (task.status !== "active" && task.status !== "verifying")) return undefined;
-  const prefixes = task.scope.map(scopePrefix);
+  const prefixes = scopePrefixes(task);
   const { rivals } = await ctx.load({ rivals: idsOf(scopeRivals(task.id, prefixes)) });
   if (rivals.length > 0) {
     refuseField(

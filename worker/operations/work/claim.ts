@@ -33,6 +33,7 @@ function describeClaim(ctx: Context, input: Input<"claim">): Claim {
     agent: name,
     kind: role === "worker" ? "work" : "verification",
     taskId: input.taskId,
+    project: input.project ?? null,
     labels: input.labels ?? [],
     leaseMs: Math.round((input.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000),
     now: ctx.now,
@@ -99,7 +100,7 @@ export const claim: Handler<"claim"> = async (ctx, input) => {
     if (reply) return reply;
     if (!input.peek) await mergeSupersededTwins(ctx, wanted);
   }
-  const filter = JSON.stringify([labels, taskId, queue.assigned ? caller.name : null]);
+  const filter = JSON.stringify([wanted.project, labels, taskId, queue.assigned ? caller.name : null]);
   await ctx.waitAndRestart(
     { names: addressesOf(caller), queue: able ? { kind, filter } : undefined },
     ctx.session.unread > 0 && input.wakeOnMail !== false ? 0 : input.waitSeconds,

@@ -12,6 +12,8 @@ const WAITS_LISTED = 20;
 /** Why a task that passes its own gates is still not for this claim. */
 function mismatch(task: GatedTask, claim: Claim): Wait[] {
   const wait = (gate: Wait["gate"], detail: string): Wait[] => [{ gate, detail, who: "worker" }];
+  if (task.project !== claim.project)
+    return wait("project", `It is in ${task.project ?? "no project"}, and the claim names ${claim.project ?? "none"}.`);
   if (task.status === "active") return wait("capacity", "Another allocation holds it.");
   if (task.status !== "queued") return [];
   if (claim.kind === "verification") return wait("verification", "It has not been submitted.");

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, nextPage, paging, taskId, text, time, words } from "../common.ts";
+import { id, nextPage, paging, project, taskId, text, time, words } from "../common.ts";
 import { budgetInput, contract } from "../contract.ts";
 import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
 import type { Operation } from "../operation.ts";
@@ -65,6 +65,7 @@ export const taskOperations = {
       open: z.boolean().optional().describe("False for final ones."),
       label: words(200).optional(),
       parent: id.optional(),
+      project: project.optional(),
       q: z
         .string()
         .max(LIMITS.title)

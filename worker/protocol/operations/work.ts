@@ -12,6 +12,7 @@ import {
   name,
   nextPage,
   paging,
+  project,
   text,
   time,
   waitSeconds,
@@ -53,6 +54,7 @@ export const workOperations = {
     input: z.strictObject({
       taskId: id.optional(),
       labels: labels.optional().describe("Take only tasks with all of these."),
+      project: project.optional().describe("Without it, only tasks in no project."),
       leaseSeconds: z.number().min(1).max(LIMITS.leaseSeconds).optional(),
       waitSeconds,
       wakeOnMail: z.boolean().optional().describe("False waits on though mail is unread."),

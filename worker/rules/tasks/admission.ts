@@ -5,7 +5,7 @@ import { presentRecord } from "../present.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { unvettedCommands } from "../work/checks.ts";
 import { constraintExcess } from "./constraints.ts";
-import { expectNamed, expectNoCycle, expectRoom, type NamedRecords, newTask } from "./fields.ts";
+import { expectNamed, expectNoCycle, expectRoom, inheritProject, type NamedRecords, newTask } from "./fields.ts";
 import { enqueue, expectStatus, moveTo } from "./lifecycle.ts";
 
 export interface Proposal {
@@ -81,6 +81,7 @@ export function proposeTasks(draft: Draft, proposal: Proposal, known: ProposalFa
     const at = proposal.at(index);
     expectNamed(draft, inputs[index] as TaskInput, known, at);
     bindToHeld(draft, task);
+    inheritProject(draft, task, inputs[index]?.project, at);
     const siblings =
       tasks.filter(({ parent }) => parent === task.parent).length + (known.childCounts.get(task.parent ?? 0) ?? 0);
     expectRoom(draft, task, siblings, at);

@@ -2,7 +2,7 @@ import type { Budget } from "../../protocol/contract.ts";
 import type { Policy } from "../../protocol/policy.ts";
 import { narrowsScope } from "../../protocol/scope.ts";
 import type { Input } from "../../protocol/table.ts";
-import { isOpen, OPEN_STATUSES } from "../../protocol/tasks.ts";
+import { isOpen, OPEN_STATUSES, type TaskInput } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
 import { refuse, refuseField } from "../refusal.ts";
@@ -21,9 +21,6 @@ export interface AmendmentFacts extends NamedRecords {
   standsForOperator: boolean;
 }
 
-/** The fields whose change leaves a verification judging the wrong thing. */
-const TERMS = ["title", "outcome", "constraints", "checks", "budget", "scope", "watch", "parent", "dependsOn"] as const;
-
 function keepsAll<Item>(before: readonly Item[], after: readonly Item[]): boolean {
   return before.every((item) => after.includes(item));
 }
@@ -35,18 +32,55 @@ function raisesOnly(draft: Draft, before: Budget, after: Budget): boolean {
   });
 }
 
+type Field = keyof TaskInput;
+
+interface FieldRule {
+  /** A change leaves a verification judging the wrong thing. */
+  judged: boolean;
+  /** Which changes a coordinator may make to an operator's task: any, none, or those that pass this test. */
+  coordinator: "any" | "none" | ((before: TaskRow, after: TaskRow, draft: Draft) => boolean);
+}
+
+const FIELD_RULES: Record<Field, FieldRule> = {
+  title: { judged: true, coordinator: "none" },
+  outcome: { judged: true, coordinator: "none" },
+  input: { judged: true, coordinator: "none" },
+  watch: { judged: true, coordinator: "none" },
+  parent: { judged: true, coordinator: "none" },
+  notBefore: { judged: false, coordinator: "none" },
+  dueAt: { judged: false, coordinator: "none" },
+  dedupKey: { judged: false, coordinator: "none" },
+  project: { judged: true, coordinator: "none" },
+  constraints: { judged: true, coordinator: (before, after) => keepsAll(before.constraints, after.constraints) },
+  checks: {
+    judged: true,
+    coordinator: (before, after) => keepsAll(before.checks.map(checkKey), after.checks.map(checkKey)),
+  },
+  dependsOn: { judged: true, coordinator: (before, after) => keepsAll(before.dependsOn, after.dependsOn) },
+  scope: { judged: true, coordinator: (before, after) => narrowsScope(before.scope, after.scope) },
+  budget: { judged: true, coordinator: (before, after, draft) => raisesOnly(draft, before.budget, after.budget) },
+  protect: { judged: true, coordinator: (before, after) => keepsAll(before.protect, after.protect) },
+  requires: { judged: false, coordinator: (before, after) => keepsAll(before.requires, after.requires) },
+  once: {
+    judged: false,
+    coordinator: (before, after) => Object.entries(before.once).every(([target, key]) => after.once[target] === key),
+  },
+  priority: { judged: false, coordinator: "any" },
+  labels: { judged: false, coordinator: "any" },
+  assignee: { judged: false, coordinator: "any" },
+  needsOperator: { judged: false, coordinator: "any" },
+};
+
+function changedFields(before: TaskRow, after: TaskRow): Field[] {
+  return (Object.keys(FIELD_RULES) as Field[]).filter((field) => !same(before[field], after[field]));
+}
+
 /** Refuses what a coordinator may not do to a task that an operator wrote or approved. */
 function expectNotWeakened(draft: Draft, before: TaskRow, after: TaskRow): void {
-  const fixed = ["title", "outcome", "watch", "parent", "notBefore", "dedupKey"] as const;
-  const kept: Record<string, boolean> = {
-    ...Object.fromEntries(fixed.map((field) => [field, same(before[field], after[field])])),
-    constraints: keepsAll(before.constraints, after.constraints),
-    checks: keepsAll(before.checks.map(checkKey), after.checks.map(checkKey)),
-    dependsOn: keepsAll(before.dependsOn, after.dependsOn),
-    scope: narrowsScope(before.scope, after.scope),
-    budget: raisesOnly(draft, before.budget, after.budget),
-  };
-  const field = Object.keys(kept).find((name) => !kept[name]);
+  const field = changedFields(before, after).find((name) => {
+    const { coordinator } = FIELD_RULES[name];
+    return typeof coordinator === "string" ? coordinator === "none" : !coordinator(before, after, draft);
+  });
   if (!field) return;
   refuseField(
     "forbidden",
@@ -154,6 +188,10 @@ export function amend(draft: Draft, task: LoadedTask, input: Amendment, known: A
   const inherited = allConstraints(draft, task);
   const moved = input.parent !== undefined && input.parent !== task.parent;
   expectNamed(draft, { ...input, parent: moved ? input.parent : undefined }, known);
+  if (input.project !== undefined && input.project !== task.project)
+    refuseField("invalid", "project", "a task stays in its project. Cancel it, and propose it in the other.");
+  if (moved && input.parent && draft.task(input.parent).project !== task.project)
+    refuseField("invalid", "parent", `task ${input.parent} is in another project.`);
   const before = revise(draft, task, input, known.standsForOperator);
   if (moved || input.dependsOn) expectNoCycle(draft, known.edges);
   if (moved) expectRoom(draft, task, (known.childCounts.get(task.parent ?? 0) ?? 0) + 1);
@@ -161,7 +199,7 @@ export function amend(draft: Draft, task: LoadedTask, input: Amendment, known: A
   const excess = constrained && constraintExcess(draft, task);
   if (excess) refuseField("over_limit", "constraints", excess);
 
-  if (task.status === "verifying" && TERMS.some((field) => !same(before[field], task[field]))) {
+  if (task.status === "verifying" && changedFields(before, task).some((field) => FIELD_RULES[field].judged)) {
     endHolder(draft, task, "amended");
     enqueue(draft, task, "Its contract was amended during verification.");
   } else if (task.status === "queued") {

@@ -1,11 +1,13 @@
 import type { Role } from "../../protocol/agents.ts";
+import type { Json } from "../../protocol/common.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import { normalizeTarget, scopeFault } from "../../protocol/scope.ts";
 import type { TaskInput } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import { factKeyFault } from "../facts.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
 import { refuse, refuseField } from "../refusal.ts";
-import { unique } from "../values.ts";
+import { byteLength, unique } from "../values.ts";
 import { admitChecks } from "../work/checks.ts";
 import { grantBudget, startingBudget } from "./budget.ts";
 import { type Edges, findCycle } from "./cycles.ts";
@@ -27,12 +29,32 @@ function admitWatch(entries: string[], field: string): string[] {
   return unique(entries);
 }
 
+function admitInput(input: Json, field: string): Json {
+  if (byteLength(input) > LIMITS.inputBytes) refuseField("over_limit", field, `at most ${LIMITS.inputBytes} bytes.`);
+  return input;
+}
+
+function admitOnce(once: Record<string, string>, field: string): Record<string, string> {
+  const entries = Object.entries(once);
+  if (entries.length > LIMITS.onceTargets) refuseField("over_limit", field, `at most ${LIMITS.onceTargets} targets.`);
+  return Object.fromEntries(entries.map(([target, key]) => [normalizeTarget(target), key]));
+}
+
+function toMs(time: string | null | undefined): number | null | undefined {
+  return typeof time === "string" ? Date.parse(time) : time;
+}
+
 /** Validates the given fields and writes them onto the task. `at` prefixes their names in a refusal. */
 export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInput>, at = ""): void {
-  const { title, outcome, priority, assignee, parent, dedupKey, needsOperator, notBefore } = input;
+  const { title, outcome, priority, assignee, parent, dedupKey, needsOperator, project } = input;
   const fields = {
-    ...{ title, outcome, priority, assignee, parent, dedupKey, needsOperator },
-    notBefore: typeof notBefore === "string" ? Date.parse(notBefore) : notBefore,
+    ...{ title, outcome, priority, assignee, parent, dedupKey, needsOperator, project },
+    notBefore: toMs(input.notBefore),
+    dueAt: toMs(input.dueAt),
+    requires: input.requires && unique(input.requires).sort(),
+    protect: input.protect && admitScope(input.protect, `${at}protect`),
+    input: input.input && admitInput(input.input, `${at}input`),
+    once: input.once && admitOnce(input.once, `${at}once`),
     constraints: input.constraints && unique(input.constraints),
     labels: input.labels && unique(input.labels),
     dependsOn: input.dependsOn && unique(input.dependsOn),
@@ -40,7 +62,7 @@ export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInpu
     budget: input.budget && grantBudget(draft, task.budget, input.budget, `${at}budget`),
     scope: input.scope && admitScope(input.scope, `${at}scope`),
     watch: input.watch && admitWatch(input.watch, `${at}watch`),
-  } satisfies Partial<TaskRow>;
+  } satisfies { [Field in keyof Required<TaskInput>]: TaskRow[Field] | undefined };
   Object.assign(task, Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)));
 }
 
@@ -60,6 +82,7 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
       scope: [],
       watch: [],
     },
+    ...{ project: null, requires: [], dueAt: null, protect: [], input: null, once: {}, output: null },
     ...{ state: {}, steps: 0, mutations: 0, heldMs: 0, attempts: 0, noops: 0, tokens: 0, microUsd: 0 },
     ...{ outages: 0, retries: 0, answers: 0, recentSteps: [], failures: [], handoff: null, guidance: null },
     ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },
@@ -88,6 +111,18 @@ export function expectNamed(draft: Draft, input: Partial<TaskInput>, known: Name
   const { status } = draft.findTask(parent) ?? refuseField("not_found", `${at}parent`, `there is no task ${parent}.`);
   if (!TAKES_CHILDREN.includes(status))
     refuseField("wrong_status", `${at}parent`, `task ${parent} is ${status}, and takes no more children.`);
+}
+
+/** A child or a follow-up is in the project of the task that it comes from. */
+export function inheritProject(draft: Draft, task: LoadedTask, named: string | null | undefined, at = ""): void {
+  const { parent, origin } = task;
+  const source = draft.findTask(parent ?? origin);
+  if (!source) return;
+  // In a plan, a parent may come after its child, and have yet to inherit.
+  const project = draft.lineage(source).find((member) => member.project !== null)?.project ?? null;
+  if (named !== undefined && named !== project)
+    refuseField("invalid", `${at}project`, `it comes from task ${source.id}, which is in ${project ?? "no project"}.`);
+  task.project = project;
 }
 
 export const TAKES_CHILDREN: readonly TaskRow["status"][] = ["proposed", "queued", "active", "escalated"];

@@ -1,5 +1,7 @@
+import type { Json } from "../../protocol/common.ts";
+import { scopePrefix } from "../../protocol/scope.ts";
 import type { TaskRow } from "../model.ts";
-import { fingerprint } from "../values.ts";
+import { fingerprint, unique } from "../values.ts";
 import { checkKey } from "../work/checks.ts";
 
 function fold(text: string): string {
@@ -7,16 +9,27 @@ function fold(text: string): string {
   return text.normalize("NFC").toUpperCase().toLowerCase().replace(/\s+/g, " ").trim();
 }
 
+/** Adds what sets a task apart, if it has any of it. Stored keys of tasks that have none therefore stay right. */
+function distinguish(value: unknown, ...marks: Json[]): unknown {
+  return marks.some((mark) => mark !== null) ? { value, marks } : value;
+}
+
 /** Equal for tasks with the same title, which are strong look-alikes. */
-export function titleKey(task: Pick<TaskRow, "title">): string {
-  return fingerprint(fold(task.title));
+export function titleKey(task: Pick<TaskRow, "title" | "project">): string {
+  return fingerprint(distinguish(fold(task.title), task.project));
 }
 
 /** Equal for twins. */
 export function twinKey(task: TaskRow): string {
-  if (task.dedupKey !== null) return fingerprint({ dedupKey: task.dedupKey });
+  if (task.dedupKey !== null) return fingerprint(distinguish({ dedupKey: task.dedupKey }, task.project));
   const sets = [task.constraints, task.checks.map(checkKey), task.scope, task.dependsOn].map((list) =>
     [...list].sort(),
   );
-  return fingerprint([fold(task.title), fold(task.outcome), task.parent, sets]);
+  return fingerprint(distinguish([fold(task.title), fold(task.outcome), task.parent, sets], task.project, task.input));
+}
+
+/** What the scope gate compares. A path is its project's own, and a resource is the whole board's. */
+export function scopePrefixes({ scope, project }: Pick<TaskRow, "scope" | "project">): string[] {
+  const prefixes = unique(scope.map(scopePrefix));
+  return project === null ? prefixes : prefixes.map((prefix) => prefix.replace(/^path\//, `path@${project}/`));
 }

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Cursor } from "../../protocol/agents.ts";
 import type { BoardEvent } from "../../protocol/events.ts";
+import { withLaterFields } from "../../rules/log.ts";
 import { iso } from "../../rules/values.ts";
 import { allOf, mapQuery, plainRows, type Query, raw, rowsOf, scalar } from "../query.ts";
 import { events } from "../schema/board.ts";
@@ -25,7 +26,9 @@ function eventsWhere(where: SQL, limit: number): Query<BoardEvent[]> {
     sql`select * from events where ${where} order by seq limit ${limit}`,
   );
   return mapQuery(rows, (found) =>
-    found.map(({ at, taskId, ...event }) => ({ ...event, at: iso(at), taskId: taskId ?? undefined }) as BoardEvent),
+    found.map(({ at, taskId, ...event }) =>
+      withLaterFields({ ...event, at: iso(at), taskId: taskId ?? undefined } as BoardEvent),
+    ),
   );
 }
 

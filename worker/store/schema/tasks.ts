@@ -73,6 +73,13 @@ export const tasks = sqliteTable(
     recentSteps: field<"recentSteps">().notNull(),
     state: field<"state">().notNull(),
     outcome: text().notNull(),
+    project: text(),
+    dueAt: integer(),
+    requires: field<"requires">().notNull().default([]),
+    protect: field<"protect">().notNull().default([]),
+    once: field<"once">().notNull().default({}),
+    input: field<"input">(),
+    output: field<"output">(),
   },
   (t) => [
     index("tasks_status").on(t.status),
@@ -105,6 +112,9 @@ export const tasks = sqliteTable(
     check("tasks_deadline", sql`(status = 'verifying') = (judgeAt is not null)`),
   ],
 );
+
+// The compiler names a field of a task that has no column.
+tasks satisfies Record<keyof TaskRow, unknown>;
 
 /** `tasks.dependsOn` again, so that it can be searched from either end. */
 export const dependencies = sqliteTable(

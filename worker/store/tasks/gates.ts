@@ -35,7 +35,7 @@ export function noScopeRivals(id: number, prefixes: string[]): SQL {
 /** Tasks with different `dedupKey`s are never strong look-alikes. */
 export const KEYS_AGREE = "coalesce(h.dedupKey = t.dedupKey, 1)";
 const lookalike = `select h.id from tasks h indexed by tasks_held_title where h.titleKey = t.titleKey and h.${HELD} and ${KEYS_AGREE}
-  union select h.id from tasks h indexed by tasks_held_key where h.dedupKey = t.dedupKey and h.${HELD} and h.dedupKey is not null
+  union select h.id from tasks h indexed by tasks_held_key where h.dedupKey = t.dedupKey and h.${HELD} and h.dedupKey is not null and h.project is t.project
   union select h.id from lookalikes l cross join tasks h on h.id = l.otherId where l.taskId = t.id and +h.${HELD} and ${KEYS_AGREE}`;
 
 const budget = `select a.id from ${lineage("t")} where a.id != t.id and ${OUT_OF_MONEY}`;

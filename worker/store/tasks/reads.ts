@@ -41,7 +41,7 @@ function hasStatus(statuses: readonly Status[] | undefined): SQL | undefined {
 }
 
 export function taskPage(filter: Input<"listTasks">, after: number | undefined, limit: number): Query<GatedTask[]> {
-  const { label, parent, q } = filter;
+  const { label, parent, project, q } = filter;
   const statuses = statusesOf(filter);
   const newest = filter.order === "newest";
   const direction = newest ? "desc" : "asc";
@@ -52,6 +52,7 @@ export function taskPage(filter: Input<"listTasks">, after: number | undefined, 
     const where = allOf(
       after !== undefined && sql`${raw(`${place} ${newest ? "<" : ">"}`)} ${int(after)}`,
       group(among),
+      project !== undefined && sql`t.project = ${project}`,
       label !== undefined && carriesLabels([label]),
       match !== undefined && sql`search_index match ${match}`,
       // Text without a word, such as an emoji, is looked for in titles as it stands.

@@ -19,7 +19,7 @@ const TITLE_WINDOW = 20_000;
 const RECENT_MS = 30 * 86_400_000;
 
 export type Worded = Wording & { id: number; labels: string[] };
-export type Candidate = Wording & { id: number; status: Status; dedupKey: string | null };
+export type Candidate = Wording & { id: number; status: Status; dedupKey: string | null; project: string | null };
 
 function sampled(id: number): boolean {
   return id % Math.ceil(id / SAMPLED_WHOLE) === 0;
@@ -83,7 +83,7 @@ export function candidates(searches: Search[], perSearch: number, now: number): 
     cross join tasks t on t.id = r.id where ${current(now)} limit ${perSearch})`;
   const latest = sql`select json_group_array(id) from (select rowid as id from search_index
     where search_index match q.value and rowid > (select max(id) from tasks) - ${TITLE_WINDOW} order by rowid desc limit ${LATEST_PER_TITLE})`;
-  return plainRows(sql`select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey from tasks t
+  return plainRows(sql`select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey, t.project from tasks t
     where t.id in (select j.value from json_each(${asJson(unique(ranked))}) q cross join json_each((${best})) j
       union all select j.value from json_each(${asJson(unique(titles))}) q cross join json_each((${latest})) j)
     and ${current(now)}`);

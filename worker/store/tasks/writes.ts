@@ -1,12 +1,11 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
-import { scopePrefix } from "../../protocol/scope.ts";
 import { isOpen } from "../../protocol/tasks.ts";
 import type { Tracked } from "../../rules/draft.ts";
 import { checkedFactKeys, watchedFactKeys } from "../../rules/facts.ts";
 import type { LoadedTask, TaskRow } from "../../rules/model.ts";
 import { moneyBudgets } from "../../rules/tasks/budget.ts";
-import { titleKey, twinKey } from "../../rules/tasks/identity.ts";
-import { same, unique } from "../../rules/values.ts";
+import { scopePrefixes, titleKey, twinKey } from "../../rules/tasks/identity.ts";
+import { same } from "../../rules/values.ts";
 import { checkKey } from "../../rules/work/checks.ts";
 import { pendingForVerifier } from "../../rules/work/verification.ts";
 import { asJson, assignments, commas, each, insertRows, raw } from "../query.ts";
@@ -22,8 +21,12 @@ const COLUMN_NAMES = Object.keys(getTableColumns(tasks)) as (keyof Columns)[];
 // The columns that exist so that SQL can decide gates and twins.
 
 function contractColumns(task: TaskRow) {
-  const scopePrefixes = unique(task.scope.map(scopePrefix));
-  return { twinKey: twinKey(task), titleKey: titleKey(task), checkKeys: task.checks.map(checkKey), scopePrefixes };
+  return {
+    twinKey: twinKey(task),
+    titleKey: titleKey(task),
+    checkKeys: task.checks.map(checkKey),
+    scopePrefixes: scopePrefixes(task),
+  };
 }
 
 function progressColumns(task: TaskRow) {

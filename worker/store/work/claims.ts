@@ -12,6 +12,7 @@ export interface Claim {
   agent: string;
   kind: AllocationKind;
   taskId: number | undefined;
+  project: string | null;
   labels: string[];
   leaseMs: number;
   now: number;
@@ -61,10 +62,10 @@ export function workedOn(agent: string): SQL {
 
 function eligible(claim: Claim): SQL {
   if (claim.kind === "verification") {
-    return sql`t.awaitsVerifier = 1 and coalesce(t.notBefore, 0) <= ${claim.now} and not ${workedOn(claim.agent)}
+    return sql`t.awaitsVerifier = 1 and t.project is ${claim.project} and coalesce(t.notBefore, 0) <= ${claim.now} and not ${workedOn(claim.agent)}
       and not exists (select 1 from allocations l indexed by allocations_one_holder where l.taskId = t.id and l.endedAt is null)`;
   }
-  return sql`coalesce(t.assignee = ${claim.agent}, 1) and ${passesGates(claim.now)}`;
+  return sql`t.project is ${claim.project} and coalesce(t.assignee = ${claim.agent}, 1) and ${passesGates(claim.now)}`;
 }
 
 const LABELLED = "t.status = 'queued' and t.blocked = 0 and t.labels != '[]'";

@@ -41,6 +41,8 @@ export const decisionSpecs: Specs = {
       checks: replacing("check"),
       scope: replacing("scope"),
       watch: replacing("watch"),
+      protect: replacing("protect"),
+      requires: replacing("requires"),
       labels: replacing("label"),
       dependsOn: replacing("depends-on"),
     },

@@ -14,6 +14,8 @@ export const taskFields = {
   assignee: { about: "The only agent that may take it." },
   parent: { about: "The task that this one is part of." },
   dependsOn: { about: "A task that must be done first." },
+  requires: { name: "requires", about: "A skill that its worker must have." },
+  dueAt: { about: "It goes first among its priority, and is reported once it is late." },
   notBefore: { about: "Hold it until then." },
   dedupKey: { about: "Tasks that share this key are twins, and only one runs." },
   needsOperator: { about: "Only an operator may admit it." },
