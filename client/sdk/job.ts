@@ -1,16 +1,15 @@
 import type { Allocation, StepReply } from "../../worker/protocol/allocations.ts";
 import type { Brief } from "../../worker/protocol/brief.ts";
-import type { Json } from "../../worker/protocol/common.ts";
-import type { Effect } from "../../worker/protocol/effects.ts";
 import type { Input, OperationName, Output } from "../../worker/protocol/table.ts";
 import { isOutage, isRefusal } from "./errors.ts";
+import { type EffectCalls, type EffectOutcome, runEffect } from "./job-effect.ts";
 import type { Methods } from "./methods.ts";
+import { type Observation, Observer } from "./observer.ts";
+import type { ToolCall } from "./repeats.ts";
 import { backoffMs, sleep } from "./time.ts";
 import { type CallOptions, isFrozen } from "./transport.ts";
 
 type Body<Name extends OperationName> = Omit<Input<Name>, "id">;
-
-export type EffectOutcome<Value> = { ran: true; value: Value; effect: Effect } | { ran: false; effect: Effect };
 
 const SHORTEST_BEAT_MS = 250;
 
@@ -25,6 +24,7 @@ export class Job {
   onUnread: ((unread: number) => void) | undefined;
   readonly #board: Methods;
   readonly #ended = new AbortController();
+  readonly #observer = new Observer(this);
 
   constructor(board: Methods, granted: { allocation: Allocation; brief: Brief }) {
     this.#board = board;
@@ -41,6 +41,7 @@ export class Job {
   async step(input: Body<"step"> = {}): Promise<StepReply> {
     try {
       const reply = await this.#call((id) => this.#board.step({ ...input, id }));
+      if (reply.progress) this.#observer.noteProgress();
       if (reply.directive === "stop") this.end(reply.reason);
       if (reply.directive === "reread") await this.reread();
       return reply;
@@ -59,13 +60,24 @@ export class Job {
     }
   }
 
+  /**
+   * Judges one tool call of a model, so that a loop inside its run is broken. Obey the directive.
+   *
+   * @example const { directive, reason } = await job.observe({ tool: "search", input, result });
+   */
+  observe(call: ToolCall): Promise<Observation> {
+    return this.#observer.observe(call);
+  }
+
   async reread(): Promise<Brief> {
     this.brief = (await this.#call((id) => this.#board.reread({ id }))).brief;
+    this.#observer.rereadDue = false;
     return this.brief;
   }
 
   async heartbeat(input: Body<"heartbeat"> = {}, options?: CallOptions): Promise<Output<"heartbeat">> {
     const reply = await this.#call((id) => this.#board.heartbeat({ ...input, id }, options));
+    this.#observer.rereadDue = reply.rereadRequired;
     if (reply.allocation.endedAt !== null) this.end(reply.allocation.endReason);
     return reply;
   }
@@ -82,16 +94,12 @@ export class Job {
     target: string,
     fn: (key: string) => Value | Promise<Value>,
   ): Promise<EffectOutcome<Value>> {
-    const { allowed, effect } = await this.#askOnce(onceKey, target);
-    if (!allowed) return { ran: false, effect };
-    const value = await fn(onceKey);
-    const settle = (result?: Json): Promise<Output<"settleEffect">> =>
-      this.#board.settleEffect({ id: effect.id, happened: true, result });
-    // A result that cannot be stored must not leave the effect in doubt.
-    const settled = await settle(value as Json).catch((error: unknown) =>
-      isOutage(error) ? Promise.reject(error) : settle(),
-    );
-    return { ran: true, value, effect: settled.effect };
+    const calls: EffectCalls = {
+      signal: this.signal,
+      request: (input) => this.#call((id) => this.#board.requestEffect({ ...input, id })),
+      settle: (input) => this.#board.settleEffect(input),
+    };
+    return runEffect(calls, onceKey, target, fn);
   }
 
   /** Ends the job, unless a state check fails: then `brief` is fresh and the job goes on. */
@@ -139,18 +147,6 @@ export class Job {
   /** Marks the job as over on this side, and tells the board nothing. */
   end(reason?: unknown): void {
     this.#ended.abort(reason);
-  }
-
-  async #askOnce(onceKey: string, target: string): Promise<Output<"requestEffect">> {
-    for (let round = 0; ; round += 1) {
-      try {
-        return await this.#call((id) => this.#board.requestEffect({ id, target, onceKey }));
-      } catch (error) {
-        const waits = isRefusal(error, "unavailable") && error.problem.reason === "awaiting_go_ahead";
-        if (!waits || this.signal.aborted) throw error;
-        await sleep(backoffMs(round, 250, 30_000), this.signal);
-      }
-    }
   }
 
   async #last<Reply extends { unread: number }>(
