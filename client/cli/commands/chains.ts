@@ -7,7 +7,7 @@ import { UserError } from "../../common/user-error.ts";
 import type { Client, Message } from "../../sdk/index.ts";
 import { allPages } from "../../sdk/pages.ts";
 import { defineCommand } from "../define.ts";
-import { parsePast } from "../input/times.ts";
+import { pastValue } from "../input/times.ts";
 import { showChainHealth } from "../views/chain-health.ts";
 import { showThread } from "../views/thread.ts";
 
@@ -55,8 +55,8 @@ export function chainsCommand(program: Command): void {
     examples: ["muster chains", "muster chains --since 7d", "muster chains 31", "muster chains 31 --release"],
   })
     .argument("[id]", "A chain, to show as a thread.", wholeNumber(1))
-    .option("--since <when>", "A date, a time, or an age such as 7d. Twelve weeks by default.", parsePast)
-    .option("--until <when>", "The same; now by default.", parsePast)
+    .option("--since <when>", "A date, a time, or an age such as 7d. Twelve weeks by default.", pastValue)
+    .option("--until <when>", "The same; now by default.", pastValue)
     .option("--release", "Deliver the chain's held mail.")
     .addOption(new Option("--drop", "Never deliver the chain's held mail.").conflicts("release"))
     .option("--json", "Print the reply as JSON.")

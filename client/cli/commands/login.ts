@@ -7,7 +7,7 @@ import { print, warn } from "../../common/terminal/print.ts";
 import { UserError } from "../../common/user-error.ts";
 import { createClient, isRefusal } from "../../sdk/index.ts";
 import { defineCommand } from "../define.ts";
-import { readText } from "../input/document.ts";
+import { readText } from "../../common/text-file.ts";
 
 /** With no output stream, readline echoes nothing. */
 async function promptForToken(): Promise<string> {

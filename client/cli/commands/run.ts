@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { wholeNumber } from "../../common/option-parsers.ts";
+import { deadline, seconds, wholeNumber } from "../../common/option-parsers.ts";
 import { RUNNER_DEFAULTS, type RunnerOptions } from "../../runner/options.ts";
-import { parseUntil } from "../../runner/until.ts";
 import { defineCommand } from "../define.ts";
 
 const MAX_JOBS = 64;
@@ -12,14 +11,6 @@ function amount(max: number): (text: string) => number {
     if (/^\d*\.?\d+$/.test(text) && Number(text) > 0 && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`Use a number above 0 and up to ${max}.`);
   };
-}
-
-function time(text: string): Date {
-  const now = new Date();
-  const parsed = parseUntil(text, now);
-  if (parsed && parsed <= now) throw new InvalidArgumentError("That time has passed.");
-  if (parsed) return parsed;
-  throw new InvalidArgumentError("Use a time such as 07:30, a span such as 8h or 90m, or an ISO 8601 time.");
 }
 
 function prefix(text: string): string {
@@ -39,11 +30,11 @@ function finish(command: Command, fixed: Partial<RunnerOptions> = {}): void {
     .option("--setup <cmd>", "A shell command that prepares each checkout, such as `npm ci`.")
     .option("--drain", "Exit once nothing can be claimed.")
     .option("--max-usd <n>", "Start no more runs once this much is spent.", amount(1e6))
-    .option("--until <time>", "Stop at 07:30, after 8h, or at an ISO time.", time)
+    .option("--until <time>", "Stop at 07:30, after 8h, or at a date and time.", deadline)
     .option("--label <text>", "Take only tasks with all of these. Repeatable.", collect)
     .option("--name <prefix>", "Call the agents PREFIX-1, PREFIX-2 and so on. The role by default.", prefix)
-    .option("--lease <seconds>", "How long a task stays held if the runner dies.", wholeNumber(1, MAX_SECONDS), lease)
-    .option("--backoff <seconds>", "The first pause after a failing run. It doubles.", amount(MAX_SECONDS), backoff)
+    .option("--lease <duration>", "How long a task stays held if the runner dies.", seconds(1, MAX_SECONDS), lease)
+    .option("--backoff <duration>", "The first pause after a failing run. It doubles.", seconds(0.001, MAX_SECONDS), backoff)
     .action(async (words: string[], { label: labels, ...options }: Partial<RunnerOptions> & { label?: string[] }) => {
       const { startRunner } = await import("../../runner/main.ts");
       await startRunner({ ...RUNNER_DEFAULTS, ...options, ...fixed, labels, command: words });

@@ -3,8 +3,9 @@ import { checkInput } from "../../../worker/protocol/contract.ts";
 import { spaced } from "../../common/terminal/format.ts";
 import { UserError } from "../../common/user-error.ts";
 import { CHECK_FORMS, parseCheck } from "./checks.ts";
-import { readText } from "./document.ts";
-import { parseTime, TIME_FORMS } from "./times.ts";
+import { readText } from "../../common/text-file.ts";
+import { TIME_FORMS } from "../../common/times.ts";
+import { countsSeconds, secondsValue, timeValue } from "./times.ts";
 import { append, type Fields, merge, parseJson, parseLoose, parseNumber, splitPair } from "./values.ts";
 
 /** One way in which the command line edits an operation's input. */
@@ -55,11 +56,12 @@ function choice(choices: string[]): Reader {
   return { value: "choice", form: `One of ${choices.join(", ")}.`, parse };
 }
 
-function readerOf(schema: z.core.$ZodType): Reader {
+function readerOf(schema: z.core.$ZodType, field = ""): Reader {
   if (schema === checkInput) return { value: "check", form: `Write ${CHECK_FORMS}.`, parse: parseCheck };
   if (schema instanceof z.ZodEnum) return choice(schema.options.map(String));
+  if (schema instanceof z.ZodNumber && countsSeconds(field)) return { value: "duration", parse: secondsValue };
   if (schema instanceof z.ZodNumber) return { value: "n", parse: parseNumber };
-  if (schema instanceof z.ZodISODateTime) return { value: "time", form: `Write ${TIME_FORMS}.`, parse: parseTime };
+  if (schema instanceof z.ZodISODateTime) return { value: "time", form: `Write ${TIME_FORMS}.`, parse: timeValue };
   if (schema instanceof z.ZodString || schema instanceof z.ZodStringFormat) return { value: "text", parse: String };
   if (schema instanceof z.ZodObject) return { value: "json", parse: parseJson };
   return { value: "value", form: "JSON, or else text.", parse: parseLoose };
@@ -84,7 +86,8 @@ function objectFlag(field: string, schema: z.ZodObject | z.ZodRecord): Shape {
   const numbers = shape && Object.values(shape).every((member) => unwrap(member) instanceof z.ZodNumber);
   const entry = (pair: string): [string, unknown] => {
     const [key, value] = splitPair(pair);
-    return [key, numbers && value !== "null" ? parseNumber(value) : parseLoose(value)];
+    if (!numbers || value === "null") return [key, parseLoose(value)];
+    return [key, countsSeconds(key) ? secondsValue(value) : parseNumber(value)];
   };
   const parse = (text: string): Fields =>
     text.startsWith("{")
@@ -95,7 +98,7 @@ function objectFlag(field: string, schema: z.ZodObject | z.ZodRecord): Shape {
   return { value: "key=value", description, repeats: true, apply };
 }
 
-function scalarFlag(field: string, schema: z.core.$ZodType, { value, form, parse } = readerOf(schema)): Shape {
+function scalarFlag(field: string, schema: z.core.$ZodType, { value, form, parse } = readerOf(schema, field)): Shape {
   const long = schema instanceof z.ZodString && (schema.maxLength ?? 0) >= LONG_TEXT;
   const apply = async (input: Fields, text: string): Promise<void> => {
     input[field] = long && text === "-" ? (await readText("-")).trimEnd() : parse(text);

@@ -3,7 +3,8 @@ import { type Operation, pathFields } from "../../../worker/protocol/operation.t
 import { UserError } from "../../common/user-error.ts";
 import { readDocument } from "../input/document.ts";
 import { clearFlag, type Flag, flagsFor, type Wording } from "../input/flags.ts";
-import { PAST_FORMS, parsePast } from "../input/times.ts";
+import { pastValue, withTypedValues } from "../input/times.ts";
+import { PAST_FORMS } from "../../common/times.ts";
 import { type Fields, isFields } from "../input/values.ts";
 import type { Spec } from "./spec.ts";
 
@@ -16,7 +17,7 @@ export interface Syntax {
 }
 
 const ALLOCATION: Wording = { name: "allocation", about: "The allocation's id; MUSTER_ALLOCATION by default." };
-const PAST: Wording = { reader: { value: "when", form: `Write ${PAST_FORMS}.`, parse: parsePast } };
+const PAST: Wording = { reader: { value: "when", form: `Write ${PAST_FORMS}.`, parse: pastValue } };
 
 /** Fields that read the same in every command. The hidden ones are for runners, and would only tempt their agents. */
 const USUAL_WORDING: Record<string, Wording> = {
@@ -33,13 +34,13 @@ export function isOnAllocation(operation: Operation): boolean {
   return operation.path.startsWith("/v1/allocations/{id}");
 }
 
-export function fileFlag(listField?: string): Flag {
+export function fileFlag(schema: z.ZodType, listField?: string): Flag {
   const apply = async (input: Fields, path: string): Promise<void> => {
     const document = await readDocument(path);
     const fields = listField && Array.isArray(document) ? { [listField]: document } : document;
     if (!isFields(fields)) throw new UserError("it must hold an object of the request's fields.");
     // Assigning would take a key named __proto__ for a prototype. This keeps it for the board to refuse.
-    Object.defineProperties(input, Object.getOwnPropertyDescriptors(fields));
+    Object.defineProperties(input, Object.getOwnPropertyDescriptors(withTypedValues(schema, fields)));
   };
   const description = "Fields in JSON or YAML; - is standard input. Flags add to them.";
   return { name: "file", value: "file", description, apply };
@@ -70,7 +71,7 @@ export function syntaxOf(operation: Operation, spec: Spec): Syntax {
   const more = [
     ...(spec.flags ?? []),
     ...(spec.clears ? [clearFlag(operation.input.shape)] : []),
-    ...(operation.method === "GET" ? [] : [fileFlag(spec.listField)]),
+    ...(operation.method === "GET" ? [] : [fileFlag(operation.input, spec.listField)]),
   ];
   return {
     positionals: placed.map((field) => ({

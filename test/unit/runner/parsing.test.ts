@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { OutputReader } from "../../../client/harnesses/output.ts";
-import { parseUntil } from "../../../client/runner/until.ts";
 
 const lines = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");
 const usage = { input_tokens: 1, output_tokens: 20, cache_creation_input_tokens: 300, cache_read_input_tokens: 4000 };
@@ -41,16 +40,4 @@ describe("an agent's output", () => {
       expect(reader.finish()).toEqual(report);
     }
   });
-});
-
-test.each([
-  ["07:30", new Date(2100, 0, 5, 7, 30)],
-  ["23:00", new Date(2100, 0, 4, 23, 0)],
-  ["1.5h", new Date(2100, 0, 4, 23, 30)],
-  ["2100-01-05T06:00:00Z", new Date("2100-01-05T06:00:00Z")],
-  ["24:00", undefined],
-  ["7", undefined],
-  ["2100-13-01T00:00", undefined],
-])("--until %s, typed at ten in the evening", (text, expected) => {
-  expect(parseUntil(text, new Date(2100, 0, 4, 22, 0))).toEqual(expected);
 });
