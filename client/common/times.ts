@@ -6,7 +6,8 @@ export const DEADLINE_FORMS = "a time such as 07:30 or 7am, a span such as 8h or
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
-const CLOCK = /^(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(?:([ap])\.?m\.?)?(?: ?(z|utc|gmt))? ?([+-]\d\d?(?::?\d\d)?)?$/;
+const CLOCK =
+  /^(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(?:([ap])\.?m\.?)?(?: ?(z|utc|gmt))? ?([+-]\d\d?(?::?\d\d)?)?$/;
 
 type Day = [year: number, month: number, day: number];
 

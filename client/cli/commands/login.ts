@@ -4,10 +4,10 @@ import { checkedToken } from "../../common/connect.ts";
 import { boardUrl } from "../../common/connection.ts";
 import { forgetLogin, loginPath, saveLogin } from "../../common/saved-login.ts";
 import { print, warn } from "../../common/terminal/print.ts";
+import { readText } from "../../common/text-file.ts";
 import { UserError } from "../../common/user-error.ts";
 import { createClient, isRefusal } from "../../sdk/index.ts";
 import { defineCommand } from "../define.ts";
-import { readText } from "../../common/text-file.ts";
 
 /** With no output stream, readline echoes nothing. */
 async function promptForToken(): Promise<string> {

@@ -34,7 +34,12 @@ function finish(command: Command, fixed: Partial<RunnerOptions> = {}): void {
     .option("--label <text>", "Take only tasks with all of these. Repeatable.", collect)
     .option("--name <prefix>", "Call the agents PREFIX-1, PREFIX-2 and so on. The role by default.", prefix)
     .option("--lease <duration>", "How long a task stays held if the runner dies.", seconds(1, MAX_SECONDS), lease)
-    .option("--backoff <duration>", "The first pause after a failing run. It doubles.", seconds(0.001, MAX_SECONDS), backoff)
+    .option(
+      "--backoff <duration>",
+      "The first pause after a failing run. It doubles.",
+      seconds(0.001, MAX_SECONDS),
+      backoff,
+    )
     .action(async (words: string[], { label: labels, ...options }: Partial<RunnerOptions> & { label?: string[] }) => {
       const { startRunner } = await import("../../runner/main.ts");
       await startRunner({ ...RUNNER_DEFAULTS, ...options, ...fixed, labels, command: words });

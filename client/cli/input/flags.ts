@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { checkInput } from "../../../worker/protocol/contract.ts";
 import { spaced } from "../../common/terminal/format.ts";
-import { UserError } from "../../common/user-error.ts";
-import { CHECK_FORMS, parseCheck } from "./checks.ts";
 import { readText } from "../../common/text-file.ts";
 import { TIME_FORMS } from "../../common/times.ts";
+import { UserError } from "../../common/user-error.ts";
+import { CHECK_FORMS, parseCheck } from "./checks.ts";
 import { countsSeconds, secondsValue, timeValue } from "./times.ts";
 import { append, type Fields, merge, parseJson, parseLoose, parseNumber, splitPair } from "./values.ts";
 

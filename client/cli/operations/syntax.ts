@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import { type Operation, pathFields } from "../../../worker/protocol/operation.ts";
+import { PAST_FORMS } from "../../common/times.ts";
 import { UserError } from "../../common/user-error.ts";
 import { readDocument } from "../input/document.ts";
 import { clearFlag, type Flag, flagsFor, type Wording } from "../input/flags.ts";
 import { pastValue, withTypedValues } from "../input/times.ts";
-import { PAST_FORMS } from "../../common/times.ts";
 import { type Fields, isFields } from "../input/values.ts";
 import type { Spec } from "./spec.ts";
 

@@ -1,3 +1,4 @@
+import { operations } from "../../../sdk/index.ts";
 import { append, parseJson } from "../../input/values.ts";
 import { showCounts, showGraph } from "../../views/overview.ts";
 import { showContracts, showPlanned, showProposed, showSimilar, showTask, showTasks } from "../../views/tasks.ts";
@@ -38,7 +39,10 @@ export const taskSpecs: Specs = {
       `muster plan --task "Write the guide" --task '{"title":"Draw the logo","priority":1}'`,
     ],
     listField: "tasks",
-    rest: { ...fileFlag("tasks"), description: "A list of tasks in JSON or YAML; - is standard input." },
+    rest: {
+      ...fileFlag(operations.plan.input, "tasks"),
+      description: "A list of tasks in JSON or YAML; - is standard input.",
+    },
     fields: { tasks: false },
     flags: [
       {
