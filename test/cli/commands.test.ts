@@ -250,6 +250,6 @@ describe("bad usage exits 2, says what is wrong and sends nothing", () => {
     ["an infinite number", "title: a\npriority: .inf", /finite/],
     ["a circular alias", "&a {title: *a}", /JSON or YAML/],
     ["nothing", "", /an object/],
-    ["bytes that are not UTF-8", Buffer.from("title: caf\xe9", "latin1"), /utf-8/],
+    ["bytes that are not UTF-8", Buffer.from("title: caf\xe9", "latin1"), /not UTF-8/],
   ])("a file with %s", (_fault, text, message) => expectUsage(["propose", "--file", file("bad.yaml", text)], message));
 });

@@ -42,7 +42,7 @@ export function withTypedValues(schema: z.core.$ZodType, value: unknown, path: s
     return Object.fromEntries(typed);
   }
   // YAML reads 20270104 as a number.
-  if (schema instanceof z.ZodISODateTime && ["string", "number"].includes(typeof value))
+  if (schema instanceof z.ZodISODateTime && (typeof value === "string" || /^\d{8}$/.test(String(value))))
     return timeValue(String(value), path.join("."));
   if (schema instanceof z.ZodNumber && typeof value === "string" && countsSeconds(path.at(-1) ?? ""))
     return secondsValue(value, path.join("."));
