@@ -25,10 +25,13 @@ export type Refusal<Code extends ProblemCode = ProblemCode> = Code extends Probl
 export class UnreachableError extends Error {
   override readonly name = "UnreachableError";
   readonly idempotencyKey: string | undefined;
+  /** The HTTP status, when something other than the board answered. */
+  readonly status: number | undefined;
 
-  constructor(message: string, options: { cause?: unknown; idempotencyKey?: string }) {
+  constructor(message: string, options: { cause?: unknown; idempotencyKey?: string; status?: number }) {
     super(message, options);
     this.idempotencyKey = options.idempotencyKey;
+    this.status = options.status;
   }
 }
 
@@ -47,4 +50,15 @@ export function isRefusal<Code extends ProblemCode = ProblemCode>(
 /** Whether trying again later may help. */
 export function isOutage(error: unknown): boolean {
   return error instanceof UnreachableError || isRefusal(error, "unavailable", "rate_limited");
+}
+
+/** An outage, or a fault in the board such as a full disk. What runs unattended outlives both. */
+export function isBoardFailure(error: unknown): boolean {
+  return isOutage(error) || isRefusal(error, "internal");
+}
+
+/** Whether something in front of the board, such as a firewall or a sign-in page, refused to pass a request on. */
+export function isTurnedAway(error: unknown): boolean {
+  const status = (error instanceof UnreachableError && error.status) || 0;
+  return status >= 300 && status < 500 && status !== 408 && status !== 429;
 }

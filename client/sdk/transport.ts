@@ -23,6 +23,9 @@ export interface CallOptions extends Pick<ClientOptions, "retries" | "timeoutSec
   signal?: AbortSignal;
 }
 
+/** Firewalls turn away a request that has none. A browser sends its own, and would first ask leave to change it. */
+const USER_AGENT: Record<string, string> = "location" in globalThis ? {} : { "user-agent": "muster-client" };
+
 type Route = Pick<Operation, "method" | "path">;
 type Fields = Record<string, unknown>;
 
@@ -42,15 +45,17 @@ async function exchange(
   init: RequestInit,
   idempotencyKey?: string,
 ): Promise<unknown> {
-  const unreachable = (detail: string, cause?: unknown): never => {
-    throw new UnreachableError(`The board at ${options.url} ${detail}.`, { cause, idempotencyKey });
+  const unreachable = (detail: string, cause?: unknown, status?: number): never => {
+    throw new UnreachableError(`The board at ${options.url} ${detail}.`, { cause, idempotencyKey, status });
   };
   const send = options.fetch ?? fetch;
   const response = await send(url, init).catch((cause: unknown) => unreachable("did not answer", cause));
   const reply = (await response.json().catch(() => undefined)) as MusterError["problem"] | undefined;
   if (response.ok && reply) return reply;
-  if (typeof reply?.code !== "string")
-    return unreachable(`answered ${response.status} with something that is not a Muster reply`);
+  const { status } = response;
+  // A gateway's refusal may have a `code` too.
+  if (typeof reply?.code !== "string" || (status < 500 && typeof reply.hint !== "string"))
+    return unreachable(`answered ${status} with something that is not a Muster reply`, undefined, status);
   const header = Number(response.headers.get("retry-after"));
   throw new MusterError(header > 0 ? { ...reply, retryAfterSeconds: header } : reply);
 }
@@ -83,6 +88,7 @@ export async function send(
   const { url, body } = locate(options.url, route, input);
   const key = route.method === "GET" ? undefined : (call.idempotencyKey ?? crypto.randomUUID());
   const headers = {
+    ...USER_AGENT,
     ...(options.token && { authorization: `Bearer ${options.token}` }),
     ...(key && { "content-type": "application/json", "idempotency-key": key }),
   };
