@@ -6,6 +6,8 @@ import { readIfPresent, writePrivate } from "./private-files.ts";
 /** A board that `muster serve` is serving for this user. */
 export interface RunningBoard {
   url: string;
+  /** Kept from sandboxed programs. */
+  dataDir?: string;
   pid: number;
   mark?: string;
   startedAt: number;
@@ -28,9 +30,9 @@ function processMark(pid: number): string | undefined {
 }
 
 /** Tells this user's other commands where this process serves a board, and returns the function that takes it back. */
-export function announceBoard(url: string): () => void {
+export function announceBoard(url: string, dataDir: string): () => void {
   const path = join(folder(), `${new URL(url).port}.json`);
-  const board: RunningBoard = { url, pid: process.pid, mark: processMark(process.pid), startedAt: Date.now() };
+  const board: RunningBoard = { url, dataDir, pid: process.pid, mark: processMark(process.pid), startedAt: Date.now() };
   writePrivate(path, JSON.stringify(board));
   return () => rmSync(path, { force: true });
 }

@@ -16,7 +16,7 @@ export async function serve(options: { port: number; data?: string }): Promise<v
     adminToken: ensureAdminToken(),
     secrets: Object.fromEntries(secrets) as Record<string, string>,
   });
-  process.on("exit", announceBoard(board.url));
+  process.on("exit", announceBoard(board.url, dataDir));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     // Miniflare's own listener would exit at once, and report an ordinary stop as a failure.
     process.removeAllListeners(signal).on(signal, () => board.stop().finally(() => process.exit(0)));
