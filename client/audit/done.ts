@@ -35,7 +35,7 @@ export function factKey(template: string, task: TaskRecord): string {
   );
 }
 
-/** Judges a check again from the log. Only for an http check must the board's word be taken. */
+/** Judges a check again from the log. Only for an http or output check must the board's word be taken. */
 function passes(ledger: Ledger, task: TaskRecord, check: Check): boolean {
   switch (check.kind) {
     case "state":
@@ -45,6 +45,7 @@ function passes(ledger: Ledger, task: TaskRecord, check: Check): boolean {
       return holds(fact, check.op, check.value) && !holds(fact, "in", check.failOn);
     }
     case "http":
+    case "output":
       return task.verification?.checks.some(({ id, result }) => id === check.id && result === "pass") ?? false;
     default:
       return ledger.tasks.past(task).passed.includes(check.id);

@@ -33,7 +33,7 @@ test("a late settle from the old holder is taken, and a used key stays used", as
   board.clock.advance(900);
   await worker.settleEffect({ id: effect.id, happened: true, result: { ref: "r1" } });
   expect((await refusal(worker.settleEffect({ id: effect.id, happened: false }))).code).toBe("wrong_status");
-  await board.admin.resolve({ id: taskId, action: "retry" });
+  expect((await board.task(taskId)).status).toBe("queued");
   const { allocation, brief } = await worker.claim();
   expect(brief.text).toContain(REFUND.onceKey);
   const again = await worker.requestEffect({ id: allocation.id, ...REFUND });

@@ -7,7 +7,7 @@ const ROLES = { w: "worker", v: "verifier", c: "coordinator", o: "operator", r: 
 // Written out apart from the table of operations, so that a slip in one shows against the other.
 // Of the operations not named here, reads are for all but reporters, and writes for operators alone.
 const MAY_CALL = {
-  w: "step continue submit requestEffect",
+  w: "step continue submit spawn requestEffect",
   wco: "propose",
   wor: "settleEffect",
   or: "reportFact",

@@ -2,6 +2,7 @@ import { expectGoAhead } from "../rules/backup.ts";
 import { askForEffect, settle } from "../rules/effects.ts";
 import { presentEffect } from "../rules/present.ts";
 import { refuse } from "../rules/refusal.ts";
+import { liftUnsettled } from "../rules/tasks/lifecycle.ts";
 import { brakeSpending } from "../rules/work/spending.ts";
 import type { Handler } from "../runtime/handler.ts";
 import { pageOf, placeIn, rowsToRead } from "../runtime/paging.ts";
@@ -16,6 +17,7 @@ import {
   NEWEST_EFFECT,
   storeSettlement,
   taskOfEffect,
+  unsettledCount,
 } from "../store/effects.ts";
 import { family } from "../store/tasks/family.ts";
 import { countMutations } from "../store/work/steps.ts";
@@ -68,11 +70,17 @@ export const settleEffect: Handler<"settleEffect"> = async (ctx, { id, ...outcom
   });
   const effect = loaded.effects[0] ?? refuse("not_found", `There is no effect ${id}.`);
   const draft = ctx.draft(loaded);
+  const unsettled = draft.task(effect.taskId).unsettledEffects;
   const settled = settle(draft, effect, outcome, loaded.holder !== undefined && loaded.holder.id !== id);
+  liftUnsettled(draft, draft.task(effect.taskId));
   return ctx.commit(
     draft,
     { effect: presentEffect(settled) },
-    { requires: [effectsUnchanged([effect])], writes: [storeSettlement(settled)] },
+    // Of two last settles at once, one must see the other, or neither would lift the escalation.
+    {
+      requires: [effectsUnchanged([effect]), unsettledCount(effect.taskId, unsettled)],
+      writes: [storeSettlement(settled)],
+    },
   );
 };
 

@@ -26,5 +26,6 @@ export * from "./work/claim.ts";
 export * from "./work/endings.ts";
 export * from "./work/reads.ts";
 export * from "./work/resume.ts";
+export * from "./work/spawn.ts";
 export * from "./work/steps.ts";
 export { askToContinue as continue } from "./work/steps.ts";

@@ -9,8 +9,16 @@ export const related = z.object({
   id,
   title: z.string(),
   status,
-  summary: z.string().nullable(),
-  commit: z.string().nullable().describe("Its `state.commit`."),
+  labels: z.array(z.string()).optional(),
+  input: json.optional(),
+  output: json.optional(),
+  summary: z.string().nullable().optional(),
+  reason: z.string().nullable().optional().describe("Why it was cancelled or rejected."),
+  commit: z.string().nullable().describe("Its `state.commit`, if that is text of at most 200 characters."),
+  omitted: z
+    .string()
+    .optional()
+    .describe("Where to GET it. Present when the brief had no room for more than its id, title, status and commit."),
 });
 export type Related = z.infer<typeof related>;
 
@@ -22,6 +30,9 @@ export const brief = z.object({
   title: z.string(),
   rules: z.string(),
   outcome: z.string(),
+  input: json,
+  labels: z.array(z.string()),
+  parent: z.object({ id, title: z.string(), outcome: z.string(), input: json }).nullable(),
   constraints: z.array(z.string()).describe("Inherited ones first, each word for word."),
   checks: z.array(check),
   scope: z.array(z.string()),
@@ -38,10 +49,13 @@ export const brief = z.object({
   handoff: z.string().nullable(),
   failures: z.array(failure),
   guidance: z.string().nullable(),
-  submission: z.object({ summary: z.string().nullable(), checks: z.array(checkResult) }).nullable(),
+  submission: z.object({ summary: z.string().nullable(), output: json, checks: z.array(checkResult) }).nullable(),
   dependencies: z.array(related),
   children: z.array(related),
   lookalikes: z.array(related),
+  omitted: z
+    .array(z.object({ field: z.string(), at: z.string() }))
+    .describe("The lists that go on past this brief, and where to GET each whole."),
   text: z.string().describe("The same as Markdown, of at most 9,000 characters."),
 });
 export type Brief = z.infer<typeof brief>;

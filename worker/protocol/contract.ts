@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { json, key, name, words } from "./common.ts";
+import { json, jsonObject, key, name, words } from "./common.ts";
 import { LIMITS } from "./limits.ts";
 
 export const op = z.enum(["eq", "ne", "gt", "gte", "lt", "lte", "in", "contains", "exists"]);
@@ -32,6 +32,7 @@ export const checkInput = z.discriminatedUnion("kind", [
   }),
   z.strictObject({ id: checkId, kind: z.literal("review"), criteria: words(LIMITS.outcome).optional() }),
   z.strictObject({ id: checkId, kind: z.literal("state"), key, ...comparison }),
+  z.strictObject({ id: checkId, kind: z.literal("output"), schema: jsonObject }),
 ]);
 export const checksInput = z.array(checkInput).min(1).max(LIMITS.checks);
 export type CheckInput = z.infer<typeof checkInput>;
@@ -87,7 +88,7 @@ export type Contract = z.infer<typeof contract>;
 
 export const checkResult = z.object({
   id: z.string(),
-  kind: z.enum(["fact", "http", "command", "review", "state"]),
+  kind: z.enum(["fact", "http", "command", "review", "state", "output"]),
   result: z.enum(["pass", "fail", "pending", "unverified"]),
   evidence: z.string(),
   by: z.string().optional().describe("The verifier that judged it."),

@@ -92,17 +92,20 @@ export type TracedStep = z.infer<typeof tracedStep>;
 export const failure = z.object({ at: time, detail: z.string() });
 export type Failure = z.infer<typeof failure>;
 
+const escalationReason = z.enum([
+  "noop_streak",
+  "budget",
+  "attempts",
+  "unsettled_effect",
+  "unverified",
+  "gave_up",
+  "over_limit",
+  "question",
+]);
+
 export const escalation = z.object({
-  reason: z.enum([
-    "noop_streak",
-    "budget",
-    "attempts",
-    "unsettled_effect",
-    "unverified",
-    "gave_up",
-    "over_limit",
-    "question",
-  ]),
+  reason: escalationReason,
+  cause: escalationReason.optional().describe("Under an unsettled effect: what it becomes once that is settled."),
   detail: z.string(),
   at: time,
   question: question.optional(),

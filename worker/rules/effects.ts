@@ -4,7 +4,7 @@ import type { Draft } from "./draft.ts";
 import type { AllocationRow, EffectRow } from "./model.ts";
 import { refuse, refuseField } from "./refusal.ts";
 import { escalate } from "./tasks/lifecycle.ts";
-import { byteLength } from "./values.ts";
+import { byteLength, same } from "./values.ts";
 import { renew } from "./work/leases.ts";
 import { expectInScope, expectWithinPolicy, type MutationWindow, wouldPass } from "./work/mutations.ts";
 
@@ -32,6 +32,15 @@ export function askForEffect(
   draft.log("effect.requested", task, { allocationId: allocation.id, target, onceKey, allowed: !known.taken });
 }
 
+/** An operator may settle an effect before its worker can, and the worker's receipt must not be lost for that. */
+function withLateResult(effect: EffectRow, result: Json): EffectRow {
+  if (result === null || same(result, effect.result)) return effect;
+  if (effect.result === null) return { ...effect, result };
+  refuseField("wrong_status", "result", `effect ${effect.id} is already settled with another result.`, {
+    hint: "The first result stays. If it is wrong, escalate or tell an operator.",
+  });
+}
+
 /** The effect as settled. `keyRetaken` says that a later effect now holds its once-only key. */
 export function settle(
   draft: Draft,
@@ -44,7 +53,7 @@ export function settle(
   if (actor.role === "worker" && actor.name !== effect.agent)
     refuse("forbidden", `Effect ${effect.id} belongs to ${effect.agent}.`);
   if (byteLength(result) > LIMITS.text) refuseField("over_limit", "result", `it may hold ${LIMITS.text} bytes.`);
-  if (effect.happened === happened) return effect;
+  if (effect.happened === happened) return withLateResult(effect, result);
   // Freeing a used key would allow the effect twice, so only an operator may take that back.
   if ((effect.happened === true && actor.role !== "operator") || keyRetaken) {
     refuse(

@@ -55,3 +55,7 @@ export function effectPage(
   const index = raw(unsettled ? "indexed by effects_unsettled" : "");
   return rowsOf(effects, sql`select * from effects ${index} where ${where} order by id limit ${limit}`);
 }
+
+export function unsettledCount(taskId: number, count: number): SQL {
+  return sql`(select count(*) from effects indexed by effects_unsettled where taskId = ${taskId} and ${raw(UNSETTLED)}) = ${count}`;
+}

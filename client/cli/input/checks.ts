@@ -3,7 +3,7 @@ import { UserError } from "../../common/user-error.ts";
 import { type Fields, parseJson, parseLoose } from "./values.ts";
 
 export const CHECK_FORMS =
-  "review[:CRITERIA], command:COMMAND, a URL, fact:KEY OP VALUE, state:KEY OP VALUE, or a check as JSON";
+  "review[:CRITERIA], command:COMMAND, a URL, fact:KEY OP VALUE, state:KEY OP VALUE, output:SCHEMA, or a check as JSON";
 
 const COMPARISON = new RegExp(`^(\\S+)\\s+(${op.options.join("|")})(?:\\s+(.+))?$`, "s");
 
@@ -27,6 +27,8 @@ export function parseCheck(text: string): unknown {
       return { kind, run: rest };
     case "http":
       return { kind, url: rest };
+    case "output":
+      return { kind, schema: parseJson(rest) };
     case "fact":
     case "state":
       return { kind, ...parseComparison(rest) };

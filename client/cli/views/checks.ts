@@ -15,6 +15,8 @@ export function describeCheck(check: CheckInput): string {
       );
     case "http":
       return spaced("http:", check.url, check.status?.toString(), check.path, check.op, JSON.stringify(check.value));
+    case "output":
+      return `output: ${JSON.stringify(check.schema)}`;
     default: {
       const failOn = "failOn" in check && `(fails on ${JSON.stringify(check.failOn)})`;
       return spaced(`${check.kind}:`, check.key, check.op ?? "eq", JSON.stringify(check.value), failOn);

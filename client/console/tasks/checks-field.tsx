@@ -13,6 +13,7 @@ const TERMS: Record<Kind, string[]> = {
   fact: ["key", "op", "value", "failOn"],
   http: ["url", "status", "path", "op", "value"],
   state: ["key", "op", "value"],
+  output: ["schema"],
 };
 const LABELS: Record<string, string> = {
   criteria: "Criteria",
@@ -25,8 +26,9 @@ const LABELS: Record<string, string> = {
   url: "URL",
   status: "Status",
   path: "Path",
+  schema: "JSON Schema",
 };
-const PARSED = ["timeoutSeconds", "status", "value", "failOn"];
+const PARSED = ["timeoutSeconds", "status", "value", "failOn", "schema"];
 
 function Term({ name, term, value }: { name: string; term: string; value: Json | undefined }): ReactNode {
   const defaultValue = PARSED.includes(term) ? valueText(value) : (value as string | undefined);

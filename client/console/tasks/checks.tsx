@@ -8,6 +8,7 @@ const TONES: Record<CheckResult["result"], string> = { pass: "good", fail: "bad"
 export function describeCheck(check: Check): string {
   if (check.kind === "review") return check.criteria ?? "A verifier passes it, with evidence.";
   if (check.kind === "command") return check.run + (check.timeoutSeconds ? ` (within ${check.timeoutSeconds}s)` : "");
+  if (check.kind === "output") return JSON.stringify(check.schema);
   const compared = check.op || check.value !== undefined ? [check.op ?? "eq", JSON.stringify(check.value)] : [];
   const parts =
     check.kind === "http"

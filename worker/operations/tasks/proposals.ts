@@ -43,10 +43,11 @@ export function edgesAround(
   return { edges: mayCycle ? reachableEdges(ways) : edgesOf(dependencies), mayCycle };
 }
 
-/** Decides a proposal of one task or many, and says what its commit must check. */
+/** Decides a proposal of one task or many, and says what its commit must check. It adds to `begun`, if given. */
 export async function draftProposal(
   ctx: Context,
   proposal: Proposal,
+  begun?: Draft,
 ): Promise<{ draft: Draft; tasks: LoadedTask[]; similar: Similar[][]; extras: Extras }> {
   const { entries } = proposal;
   const parents = unique(entries.map(({ parent }) => parent).filter(isId));
@@ -69,7 +70,7 @@ export async function draftProposal(
     found: search.candidates(known.frequencies, ctx.now),
   });
 
-  const draft = ctx.draft(known);
+  const draft = begun?.include(known) ?? ctx.draft(known);
   const tasks = proposeTasks(draft, proposal, known, firstId);
   const { caller, policy } = ctx;
   const requires = known.tasks.length > 0 ? [takeChildren(parents), contractsUnchanged(known.tasks)] : [];

@@ -2,7 +2,13 @@ import { presentTask } from "../../rules/present.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
 import { giveUp, release as releaseTask, revoke as revokeAllocation } from "../../rules/work/leases.ts";
 import { brakeSpending } from "../../rules/work/spending.ts";
-import { expectSettled, isSubmittable, submit as submitWork } from "../../rules/work/submit.ts";
+import {
+  expectOutputFits,
+  expectSettled,
+  isSubmittable,
+  submit as submitWork,
+  takeOutput,
+} from "../../rules/work/submit.ts";
 import { isDeferred, recordIntent } from "../../rules/work/supervision.ts";
 import { giveVerdict } from "../../rules/work/verification.ts";
 import type { Handler } from "../../runtime/handler.ts";
@@ -20,6 +26,7 @@ export const submit: Handler<"submit"> = async (ctx, input) => {
     load,
   });
   const { unread } = ctx.session;
+  takeOutput(task, input);
   if (charged) brakeSpending(draft, task);
   if (allocation.endedAt !== null) {
     task.handoff = input.summary ?? task.handoff;
@@ -27,6 +34,7 @@ export const submit: Handler<"submit"> = async (ctx, input) => {
   }
   if (isDeferred(allocation, input)) {
     expectSettled(task);
+    if (!task.hasOpenChildren) expectOutputFits(task);
     recordIntent(draft, allocation, { action: "submit", note: input.summary });
     return ctx.commit(draft, { task: presentTask(task), checks: [], deferred: true as const, unread });
   }

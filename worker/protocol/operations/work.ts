@@ -23,7 +23,7 @@ import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
 import { message } from "../mail.ts";
 import type { Operation } from "../operation.ts";
 import { ACTORS, DECIDERS, OPERATORS, OVERSEERS, READERS, WORKERS } from "../operation.ts";
-import { question, status, task, wait } from "../tasks.ts";
+import { planEntry, question, status, task, wait } from "../tasks.ts";
 
 export const onAllocation = z.strictObject({
   id: allocationId,
@@ -114,13 +114,32 @@ export const workOperations = {
     path: "/v1/allocations/{id}/submit",
     summary: "Ask the board to check the work. Only the checks make a task done.",
     roles: WORKERS,
-    input: onAllocation.extend({ summary: text.optional(), asSupervisor }),
+    input: onAllocation.extend({
+      summary: text.optional(),
+      output: json.optional().describe("The result, as JSON."),
+      asSupervisor,
+    }),
     output: withTask.extend({
       checks: z.array(checkResult),
-      directive: directive.optional().describe("Present when a state check failed."),
+      directive: directive.optional().describe("Present when a state or output check failed."),
       deferred,
       unread,
     }),
+  },
+  spawn: {
+    method: "POST",
+    path: "/v1/allocations/{id}/spawn",
+    summary: "File children, all or none, and give the task back. It returns, with their outputs, when they close.",
+    roles: WORKERS,
+    input: onAllocation.extend({
+      tasks: z
+        .array(planEntry.omit({ parent: true, project: true }))
+        .min(1)
+        .max(LIMITS.planTasks),
+      note,
+      asSupervisor,
+    }),
+    output: withTask.extend({ children: z.array(z.object({ id, title: z.string(), status })), deferred, unread }),
   },
   release: {
     method: "POST",
@@ -135,6 +154,10 @@ export const workOperations = {
         .max(7 * 86_400)
         .optional()
         .describe("For an outage: uses no attempt."),
+      outage: z
+        .boolean()
+        .optional()
+        .describe("The program saw its model or a provider fail. It never uses an attempt, however often."),
       asSupervisor,
     }),
     output: withTask.extend({ deferred, unread }),

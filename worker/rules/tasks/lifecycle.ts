@@ -9,6 +9,7 @@ import { clip, iso } from "../values.ts";
 import { spentBudget } from "./budget.ts";
 import { constraintExcess } from "./constraints.ts";
 
+const UNSETTLED = "A once-only effect was allowed and never settled. ";
 const FAILURES_KEPT = 3;
 const FAILURE_CHARS = 4_000;
 
@@ -53,11 +54,11 @@ export function escalate(
   // Whatever else went wrong, nobody may go on until the world is reconciled.
   const unsettled = task.unsettledEffects > 0;
   const reason = unsettled ? "unsettled_effect" : cause;
-  const detail = unsettled ? `A once-only effect was allowed and never settled. ${why}` : why;
+  const detail = unsettled ? UNSETTLED + why : why;
   const failedChecks = task.verification?.checks.filter(({ result }) => result !== "pass") ?? [];
   const trace = { steps: task.recentSteps, spent: presentSpent(task), failedChecks, failures: task.failures };
   moveTo(draft, task, "escalated");
-  task.escalation = { reason, detail, at: iso(draft.now), question, trace };
+  task.escalation = { reason, cause: unsettled ? cause : undefined, detail, at: iso(draft.now), question, trace };
   draft.log("task.escalated", task, { reason, detail });
 }
 
@@ -85,6 +86,15 @@ export function enqueue(draft: Draft, task: LoadedTask, why: string): void {
     moveTo(draft, task, "queued");
     draft.log("task.queued", task, { reason: why });
   }
+}
+
+/** Once its last effect is settled, a task goes where it would have gone had that been settled in time. */
+export function liftUnsettled(draft: Draft, task: LoadedTask): void {
+  if (!task.escalation?.cause || task.unsettledEffects > 0) return;
+  const { cause, detail, question } = task.escalation;
+  const why = detail.slice(UNSETTLED.length);
+  if (cause === "unsettled_effect") enqueue(draft, task, `Its effect was settled late. ${why}`);
+  else escalate(draft, task, cause, why, question);
 }
 
 export function finish(draft: Draft, task: LoadedTask, result: Result): void {

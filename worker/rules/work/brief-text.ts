@@ -28,6 +28,8 @@ function describeCheck(check: Check): string {
       return `a verifier reviews it${check.criteria ? ` against: ${check.criteria}` : ""}`;
     case "command":
       return `this command exits 0: ${check.run}`;
+    case "output":
+      return `submit gives an \`output\` that fits this JSON Schema: ${JSON.stringify(check.schema)}`;
     case "http":
       return `GET ${check.url} answers ${check.status ?? "2xx"}${readsBody(check) ? ` with ${check.path ?? "body"} ${describeComparison(check)}` : ""}`;
     default:
@@ -35,16 +37,29 @@ function describeCheck(check: Check): string {
   }
 }
 
-function describeEffect({ id, target, onceKey, happened }: Effect): string {
+function describeEffect({ id, target, onceKey, happened, result }: Effect): string {
   const outcome =
     happened === null ? (onceKey === null ? "allowed" : "UNSETTLED") : happened ? "happened" : "did not happen";
-  return `effect ${id} on ${target}${onceKey === null ? "" : ` (once-only key ${onceKey})`}: ${outcome}`;
+  return `effect ${id} on ${target}${onceKey === null ? "" : ` (once-only key ${onceKey})`}: ${outcome}${result === null ? "" : `, with the result ${JSON.stringify(result)}`}`;
+}
+
+function describeParent(parent: Fields["parent"]): string {
+  if (!parent) return "";
+  const { id, title, outcome, input } = parent;
+  return `Task ${id}: ${JSON.stringify({ title, outcome: outcome === title ? undefined : outcome, input: input ?? undefined })}`;
 }
 
 function describeRelated(tasks: Related[]): string {
-  return bullets(
-    tasks.map(({ id, title, status, summary }) => `Task ${id} (${status}) ${title}${summary ? `: ${summary}` : ""}`),
-  );
+  const line = ({ id, title, status, summary, reason, output, omitted }: Related): string =>
+    [
+      `Task ${id} (${status}) ${title}${summary ? `: ${summary}` : ""}`,
+      reason && `Reason: ${JSON.stringify(reason)}`,
+      output !== undefined && output !== null && `Output: ${JSON.stringify(output)}`,
+      omitted && `The rest is at GET ${omitted}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  return bullets(tasks.map(line));
 }
 
 function describeLimits(brief: Fields): string {
@@ -64,6 +79,7 @@ function sections(brief: Fields): Section[] {
   const resultOf = (check: Check): string => submission?.checks.find(({ id }) => id === check.id)?.result ?? "";
   return [
     { heading: "Outcome", body: brief.outcome },
+    { heading: "Input", body: brief.input === null ? "" : JSON.stringify(brief.input) },
     { heading: "Constraints", body: bullets(brief.constraints), whole: true },
     { heading: "Guidance", body: brief.guidance ?? "", whole: true },
     {
@@ -77,8 +93,14 @@ function sections(brief: Fields): Section[] {
         .filter(Boolean)
         .join("\nand within: "),
     },
+    { heading: "Labels", body: brief.labels.length > 0 ? JSON.stringify(brief.labels) : "" },
+    { heading: "The parent's goal", body: describeParent(brief.parent) },
     { heading: "Budget left", body: describeLimits(brief) },
     { heading: "The worker's summary", body: submission?.summary ?? "" },
+    {
+      heading: "The worker's output",
+      body: !submission || submission.output === null ? "" : JSON.stringify(submission.output),
+    },
     { heading: "Why earlier attempts failed", body: bullets(brief.failures.map(({ detail }) => detail).reverse()) },
     { heading: "Last handoff", body: brief.handoff ?? "" },
     { heading: "State", body: json(brief.state) },
@@ -87,6 +109,7 @@ function sections(brief: Fields): Section[] {
     { heading: "Dependencies", body: describeRelated(brief.dependencies) },
     { heading: "Children", body: describeRelated(brief.children) },
     { heading: "Look-alikes", body: describeRelated(brief.lookalikes) },
+    { heading: "Lists that go on", body: bullets(brief.omitted.map(({ field, at }) => `${field}: GET ${at}`)) },
   ].filter(({ body }) => body !== "");
 }
 
@@ -119,6 +142,6 @@ export function briefText(brief: Fields): string {
   const all = sections(brief);
   const full = head + all.map(render).join("");
   if (full.length <= LIMITS.briefChars) return full;
-  const pointer = `\n\nParts were cut. Read the rest in this brief's fields, or at GET /v1/tasks/${brief.taskId}.`;
+  const pointer = `\n\nParts were cut. This brief's fields hold them whole. So does getTask (GET /v1/tasks/ID), for this task and each that it names.`;
   return head + shareRoom(all, LIMITS.briefChars - head.length - pointer.length) + pointer;
 }

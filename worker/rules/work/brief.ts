@@ -18,18 +18,32 @@ const RULES: Record<AllocationKind, string> = {
     "Never wait for a human.",
 };
 
-/** What a brief tells of the world around its task. */
-export interface BriefFacts {
-  facts: Facts;
-  effects: EffectRow[];
+export interface Relatives {
   dependencies: Related[];
   children: Related[];
   lookalikes: Related[];
 }
 
+/** What a brief tells of the world around its task. */
+export interface BriefFacts extends Relatives {
+  facts: Facts;
+  effects: EffectRow[];
+  /** The lists that go on past what was loaded. */
+  capped: CappedList[];
+}
+
+const WHOLE_LISTS = {
+  children: (taskId: number) => `/v1/tasks?parent=${taskId}`,
+  // A task inherits its ancestors' dependencies, and its own record leads to them.
+  dependencies: (taskId: number) => `/v1/tasks/${taskId}`,
+  effects: (taskId: number) => `/v1/effects?taskId=${taskId}`,
+};
+export type CappedList = keyof typeof WHOLE_LISTS;
+
 export function composeBrief(draft: Draft, allocation: AllocationRow, background: BriefFacts): Brief {
   const task = draft.task(allocation.taskId);
   const { title, outcome, checks, scope, watch, budget, state, handoff, failures, guidance, verification } = task;
+  const parent = draft.findTask(task.parent);
   const fields: Omit<Brief, "text"> = {
     taskId: task.id,
     allocationId: allocation.id,
@@ -38,6 +52,9 @@ export function composeBrief(draft: Draft, allocation: AllocationRow, background
     title,
     rules: RULES[allocation.kind],
     outcome,
+    input: task.input,
+    labels: task.labels,
+    parent: parent ? { id: parent.id, title: parent.title, outcome: parent.outcome, input: parent.input } : null,
     constraints: allConstraints(draft, task),
     checks,
     scope,
@@ -58,10 +75,11 @@ export function composeBrief(draft: Draft, allocation: AllocationRow, background
     handoff,
     failures,
     guidance,
-    submission: verification && { summary: verification.summary, checks: verification.checks },
+    submission: verification && { summary: verification.summary, output: task.output, checks: verification.checks },
     dependencies: background.dependencies,
     children: background.children,
     lookalikes: background.lookalikes,
+    omitted: background.capped.map((field) => ({ field, at: WHOLE_LISTS[field](task.id) })),
   };
   return { ...fields, text: briefText(fields) };
 }

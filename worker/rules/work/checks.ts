@@ -3,8 +3,11 @@ import type { Policy } from "../../protocol/policy.ts";
 import { factKeyFault, resolveFactKey, workerChoosesFact } from "../facts.ts";
 import type { Facts, TaskRow } from "../model.ts";
 import { refuseField } from "../refusal.ts";
-import { fingerprint, own, same } from "../values.ts";
+import { clip, fingerprint, own, same } from "../values.ts";
 import { comparisonFault, describeValue, matches } from "./compare.ts";
+import { outputFaults, schemaFault } from "./output-schema.ts";
+
+const EVIDENCE_CHARS = 2_000;
 
 export type HttpCheck = Extract<Check, { kind: "http" }>;
 
@@ -22,7 +25,7 @@ export function forVerifier({ kind }: Pick<Check, "kind">): boolean {
 }
 
 function workerControls(check: CheckInput): boolean {
-  return check.kind === "state" || (check.kind === "fact" && workerChoosesFact(check.key));
+  return check.kind === "state" || check.kind === "output" || (check.kind === "fact" && workerChoosesFact(check.key));
 }
 
 function expectSound(check: CheckInput, field: string): void {
@@ -31,6 +34,8 @@ function expectSound(check: CheckInput, field: string): void {
   if (valueFault) refuseField("invalid", `${field}.value`, valueFault);
   const keyFault = check.kind === "fact" && factKeyFault(check.key);
   if (keyFault) refuseField("invalid", `${field}.key`, keyFault);
+  const unusable = check.kind === "output" && schemaFault(check.schema);
+  if (unusable) refuseField("invalid", `${field}.schema`, unusable);
   const url = check.kind === "http" && new URL(check.url);
   if (url && (url.username || url.password))
     refuseField("invalid", `${field}.url`, "a brief shows it, so it cannot hold credentials.");
@@ -43,8 +48,12 @@ export function readsBody(check: Omit<HttpCheck, "id">): boolean {
 /** Validates a contract's checks and gives each an id. */
 export function admitChecks(inputs: CheckInput[], policy: Pick<Policy, "allowSelfAttested">, field: string): Check[] {
   if (!policy.allowSelfAttested && inputs.every(workerControls)) {
-    refuseField("self_attested", field, "the worker controls every one of these checks.");
+    refuseField("self_attested", field, "the worker controls every one of these checks.", {
+      hint: "Add a review, command, http or fact check. Or an operator trusts workers, with the policy allowSelfAttested.",
+    });
   }
+  if (inputs.filter(({ kind }) => kind === "output").length > 1)
+    refuseField("invalid", field, "give one output check. Its schema can join several with allOf.");
   const taken = new Set<string>();
   for (const [index, input] of inputs.entries()) {
     expectSound(input, `${field}.${index}`);
@@ -86,10 +95,19 @@ function judgeFact(
   return { result: matches(actual, check) ? "pass" : "pending", evidence };
 }
 
-/** The board's own judgement of a state or fact check. Others keep `earlier`, or are pending. */
+function judgeOutput(schema: object, { output }: TaskRow): Pick<CheckResult, "result" | "evidence"> {
+  const faults = outputFaults(schema, output);
+  if (faults.length === 0) return { result: "pass", evidence: "The output fits its schema." };
+  const evidence = output === null ? "The submit gave no `output`, and the schema needs one." : faults.join("\n");
+  return { result: "fail", evidence: clip(evidence, EVIDENCE_CHARS) };
+}
+
+/** The board's own judgement of a state, output or fact check. Others keep `earlier`, or are pending. */
 export function judgeCheck(check: Check, task: TaskRow, facts: Facts, earlier?: CheckResult): CheckResult {
   const { id, kind } = check;
   if (check.kind === "fact") return { id, kind, ...judgeFact(check, task, facts) };
+  // The output cannot change while it is being verified.
+  if (check.kind === "output") return earlier ?? { id, kind, ...judgeOutput(check.schema, task) };
   if (check.kind !== "state") return earlier ?? { id, kind, result: "pending", evidence: "" };
   const actual = own(task.state, check.key);
   return {
@@ -100,7 +118,7 @@ export function judgeCheck(check: Check, task: TaskRow, facts: Facts, earlier?: 
   };
 }
 
-/** The checks that fail on the task's own state, which its worker can still mend. */
+/** The checks that fail on the task's own state or output, which its worker can still mend. */
 export function stateFailures(task: TaskRow): CheckResult[] {
   return task.checks.map((check) => judgeCheck(check, task, new Map())).filter(({ result }) => result === "fail");
 }

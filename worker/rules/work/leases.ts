@@ -5,7 +5,8 @@ import { Refusal } from "../refusal.ts";
 import { countAttempt, endAllocation, enqueue, escalate } from "../tasks/lifecycle.ts";
 import { clip } from "../values.ts";
 
-const FREE_OUTAGES = 20;
+/** How often a holder may put a task off for free. A program that reports more outages is heard by an operator. */
+export const FREE_OUTAGES = 20;
 
 export function hasLapsed(allocation: AllocationRow, now: number): boolean {
   return allocation.endedAt === null && allocation.expiresAt <= now;
@@ -48,7 +49,7 @@ export function revoke(draft: Draft, allocation: AllocationRow, note?: string): 
 export function release(
   draft: Draft,
   allocation: AllocationRow,
-  input: { note?: string; retryAfterSeconds?: number },
+  input: { note?: string; retryAfterSeconds?: number; outage?: boolean },
 ): void {
   const task = draft.task(allocation.taskId);
   const { note, retryAfterSeconds } = input;
@@ -59,8 +60,8 @@ export function release(
     endAllocation(draft, allocation, "released", note);
     return;
   }
-  const outage = retryAfterSeconds !== undefined && task.outages < FREE_OUTAGES;
-  if (outage) task.outages += 1;
+  const outage = input.outage || (retryAfterSeconds !== undefined && task.outages < FREE_OUTAGES);
+  if (outage) task.outages = input.outage && allocation.progressed ? 1 : task.outages + 1;
   // An outage's note must not push out what the last working agent left.
   if (note && !(outage && task.handoff && !allocation.progressed)) task.handoff = note;
   endAllocation(draft, allocation, "released", note);

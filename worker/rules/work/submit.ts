@@ -1,9 +1,12 @@
 import type { Directive } from "../../protocol/allocations.ts";
+import type { Json } from "../../protocol/common.ts";
 import type { CheckResult } from "../../protocol/contract.ts";
+import { LIMITS } from "../../protocol/limits.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, Facts, LoadedTask } from "../model.ts";
-import { refuse } from "../refusal.ts";
+import { refuse, refuseField } from "../refusal.ts";
 import { endAllocation, escalate } from "../tasks/lifecycle.ts";
+import { byteLength } from "../values.ts";
 import { describeResults, stateFailures } from "./checks.ts";
 import { release } from "./leases.ts";
 import { wouldPass } from "./mutations.ts";
@@ -17,6 +20,27 @@ export function expectSettled(task: LoadedTask, hint?: string): void {
     `Task ${task.id} has ${task.unsettledEffects} unsettled once-only effect(s).`,
     hint ? { hint } : {},
   );
+}
+
+/** Stores a submit's output. A supervisor that gives none passes on what its agent gave. */
+export function takeOutput(
+  task: LoadedTask,
+  { output, asSupervisor }: { output?: Json; asSupervisor?: boolean },
+): void {
+  if (output === undefined && asSupervisor) return;
+  if (byteLength(output ?? null) > LIMITS.outputBytes)
+    refuseField(
+      "over_limit",
+      "output",
+      `at most ${LIMITS.outputBytes} bytes. Store the rest elsewhere, and link to it.`,
+    );
+  task.output = output ?? null;
+}
+
+/** A supervised agent has gone by the time its submit is checked, so it hears of a bad output while it can mend it. */
+export function expectOutputFits(task: LoadedTask): void {
+  const failed = stateFailures(task).find(({ kind }) => kind === "output");
+  if (failed) refuse("invalid", failed.evidence, { field: "output", hint: "Correct `output`, and submit again." });
 }
 
 /** Whether a submit would reach the checks, so that reading the outside world is worth it. */
