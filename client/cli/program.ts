@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { reportFailure } from "../common/failures.ts";
+import { followProxyVariables } from "../common/proxy.ts";
 import { safeText } from "../common/terminal/safe.ts";
 import * as commands from "./commands/index.ts";
 import { AFTERWORD, applyContents, HELP } from "./help.ts";
@@ -30,6 +31,7 @@ export async function runProgram(args: string[]): Promise<void> {
     json = command.opts().json === true;
   });
   try {
+    await followProxyVariables();
     await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
   } catch (error) {
     process.exitCode = reportFailure(error, { json });

@@ -1,4 +1,5 @@
 import type { OperationName } from "../../worker/protocol/table.ts";
+import { followProxyVariables, mayNeedProxy } from "../common/proxy.ts";
 import type { Methods } from "../sdk/methods.ts";
 import { type ClientOptions, send } from "../sdk/transport.ts";
 
@@ -43,12 +44,23 @@ function lightFetch(url: string, { method, headers, body, signal }: RequestInit)
   });
 }
 
+async function proxiedFetch(url: string, init: RequestInit): Promise<Response> {
+  await followProxyVariables();
+  return fetch(url, { ...init, redirect: "manual" });
+}
+
 export function connectBoard(url: string, token: string): Board {
-  const options: ClientOptions = { url, token, fetch: lightFetch, retries: 0, timeoutSeconds: TIMEOUT_SECONDS };
+  const fetch = mayNeedProxy(url) ? proxiedFetch : lightFetch;
+  const options: ClientOptions = { url, token, fetch, retries: 0, timeoutSeconds: TIMEOUT_SECONDS };
   const methods = Object.entries(ROUTES).map(([name, route]) => [
     name,
     // The key need only differ between this agent's calls, and the SDK's own would load node:crypto.
     (input = {}) => send(options, route, input, { idempotencyKey: `hook-${Date.now()}-${Math.random()}` }),
   ]);
   return Object.fromEntries(methods);
+}
+
+/** What the agent is told when a firewall or a sign-in page answers for the board. Unlike an outage, that will not pass. */
+export function turnedAwayAdvice(error: unknown): string {
+  return `${(error as Error).message} Something in front of it refuses the hooks, so its rules cannot be checked. Stop, and tell the user.`;
 }

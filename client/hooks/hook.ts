@@ -1,11 +1,11 @@
 import type { Output } from "../../worker/protocol/table.ts";
 import type { Checkout } from "../git/checkout.ts";
-import { isOutage, UnreachableError } from "../sdk/errors.ts";
+import { isBoardFailure, isTurnedAway, UnreachableError } from "../sdk/errors.ts";
 import { type Board, connectBoard } from "./board.ts";
 import type { Identity } from "./identity.ts";
 import { type HeldTask, Memory, memoryFolder } from "./memory.ts";
 import type { Payload } from "./payload.ts";
-import { findWorkspace, type Workspace } from "./workspace.ts";
+import { currentWorkspace, type Workspace } from "./workspace.ts";
 
 const DOWN_MS = 30_000;
 /** A board that fails faster than this, as a closed port does, is cheap to ask again. */
@@ -23,13 +23,15 @@ export class Hook {
   readonly workspace: Workspace;
   /** What the board said in this call, once it has been asked. */
   resumed: Output<"resume"> | undefined;
+  /** Whether the answer also asks the tool to end the agent's turn. */
+  endsTurn = false;
 
   constructor(payload: Payload, identity: Identity, token: string) {
     this.payload = payload;
     this.identity = identity;
     this.board = connectBoard(identity.url, token);
     this.memory = new Memory(memoryFolder(identity.url, token));
-    this.workspace = findWorkspace(identity.setup?.dir ?? payload.cwd);
+    this.workspace = currentWorkspace(identity.setup?.dir ?? payload.cwd, payload.cwd);
   }
 
   /** Where the task's changes are measured, if the agent works in a git repository. */
@@ -55,12 +57,20 @@ export class Hook {
     return this.resumed;
   }
 
+  /** Asks again, after this call has changed what the agent holds. */
+  refresh(): Promise<Output<"resume">> {
+    this.resumed = undefined;
+    return this.resume();
+  }
+
   /** Takes note of an allocation the first time that it is seen. */
   async adopt(held: HeldTask, markStart: boolean): Promise<void> {
     if (this.memory.get("lastHeld") === held.allocation.id) return;
     this.memory.set("lastHeld", held.allocation.id);
     this.memory.set("pulseDueAt", undefined);
     this.memory.set("news", undefined);
+    this.memory.set("unsaid", undefined);
+    this.memory.set("measured", { allocationId: held.allocation.id, root: this.workspace.root, starts: {} });
     const checkout = markStart && this.checkout(held);
     if (checkout) await (await loadGit()).beginWork(checkout);
   }
@@ -72,7 +82,7 @@ export class Hook {
     try {
       return await work();
     } catch (error) {
-      if (!isOutage(error)) throw error;
+      if (!isBoardFailure(error) || isTurnedAway(error)) throw error;
       if (error instanceof UnreachableError && Date.now() - began > SLOW_FAILURE_MS)
         this.memory.set("downUntil", Date.now() + DOWN_MS);
       return undefined;

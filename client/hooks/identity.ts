@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { findConnection } from "../common/connection.ts";
 import { UserError } from "../common/user-error.ts";
 import type { HookRole } from "./roles.ts";
@@ -11,6 +12,8 @@ export interface Identity {
   setup?: { role: HookRole; dir: string };
   /** Whether `muster run` or `muster verify` started the agent. They then hold the lease and record the steps. */
   supervised: boolean;
+  /** Whether the tool is known to be Claude Code. */
+  isClaude: boolean;
 }
 
 /** A setup wins over `MUSTER_TOKEN`, which in a user's shell may be an operator's. Only a runner overrules it. */
@@ -18,9 +21,11 @@ export function findIdentity(setupPath: string | undefined): Identity {
   const supervised = process.env.MUSTER_RUN === "1";
   if (supervised || setupPath === undefined) {
     const { url, token, tokenFrom } = findConnection();
-    return { url, token: supervised && tokenFrom !== "MUSTER_TOKEN" ? undefined : token, supervised };
+    // Claude Code sets this for its hooks.
+    const isClaude = Boolean(process.env.CLAUDE_PROJECT_DIR);
+    return { url, token: supervised && tokenFrom !== "MUSTER_TOKEN" ? undefined : token, supervised, isClaude };
   }
   const setup = readSetup(setupPath);
   if (!setup) throw new UserError(`${setupPath} is missing. Run \`muster setup\` again.`);
-  return { url: setup.url, token: setup.token, setup, supervised };
+  return { url: setup.url, token: setup.token, setup, supervised, isClaude: basename(setupPath).startsWith("claude-") };
 }

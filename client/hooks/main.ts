@@ -2,14 +2,16 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { safeText } from "../common/terminal/safe.ts";
 import { UserError } from "../common/user-error.ts";
-import { isOutage } from "../sdk/errors.ts";
+import { isOutage, isTurnedAway } from "../sdk/errors.ts";
+import { formatAnswer } from "./answer.ts";
+import { turnedAwayAdvice } from "./board.ts";
 import { postToolUse } from "./events/post-tool-use.ts";
 import { preToolUse } from "./events/pre-tool-use.ts";
 import { sessionStart } from "./events/session-start.ts";
 import { stop } from "./events/stop.ts";
 import { Hook } from "./hook.ts";
 import { findIdentity } from "./identity.ts";
-import { formatAnswer, parsePayload } from "./payload.ts";
+import { parsePayload } from "./payload.ts";
 
 const USAGE = "Usage: muster hook [--setup FILE] [--headers]";
 
@@ -18,6 +20,7 @@ const EVENTS = new Map<string, (hook: Hook) => Promise<string | undefined>>([
   ["SessionStart", sessionStart],
   ["PreToolUse", preToolUse],
   ["PostToolUse", postToolUse],
+  ["PostToolUseFailure", postToolUse],
   ["Stop", stop],
 ]);
 
@@ -36,8 +39,13 @@ async function answer(args: string[]): Promise<object | undefined> {
   if (!token) throw new UserError("There is no token. Run `muster setup`, or set MUSTER_TOKEN.");
   if (headers) return { Authorization: `Bearer ${token}` };
   const payload = parsePayload(readFileSync(0, "utf8"));
-  const words = await EVENTS.get(payload.event)?.(new Hook(payload, identity, token));
-  return words ? formatAnswer(payload.event, words) : undefined;
+  const hook = new Hook(payload, identity, token);
+  const words = await EVENTS.get(payload.event)?.(hook).catch((error: unknown) => {
+    // At Stop, words would keep the agent going.
+    if (!isTurnedAway(error) || payload.event === "Stop") throw error;
+    return turnedAwayAdvice(error);
+  });
+  return words ? formatAnswer(hook, words) : undefined;
 }
 
 /** A failure lets the agent go on. It never exits 2, which both tools take for a block. */
@@ -47,6 +55,6 @@ export async function runHook(args: string[]): Promise<void> {
     if (output) writeFileSync(1, `${JSON.stringify(output)}\n`);
   } catch (error) {
     process.stderr.write(`muster hook: ${safeText(error instanceof Error ? error.message : String(error))}\n`);
-    process.exitCode = isOutage(error) ? 0 : 1;
+    process.exitCode = isOutage(error) && !isTurnedAway(error) ? 0 : 1;
   }
 }

@@ -5,6 +5,7 @@ import type { Brief } from "../../worker/protocol/brief.ts";
 import type { Policy } from "../../worker/protocol/policy.ts";
 import { musterHome } from "../common/paths.ts";
 import { readIfPresent, writePrivate } from "../common/private-files.ts";
+import type { CallHistory } from "../sdk/repeats.ts";
 
 export interface HeldTask {
   allocation: Allocation;
@@ -20,6 +21,15 @@ interface Remembered {
   lastHeld: number;
   /** The paths edited since the last step. */
   edited: { step: string; paths: string[] };
+  /** The worktree in which changes are measured, and the tree last reported from each one that the agent has left. */
+  measured: { allocationId: number; root: string; starts: Record<string, string> };
+  /** The tool calls of the run, by allocation and subagent. */
+  calls: Record<string, CallHistory>;
+  subagentCalls: Record<string, CallHistory>;
+  /** The rest of a brief that was too long for one answer. */
+  unsaid: string;
+  /** Stop has asked whether the agent waits for a background command, and it has used no tool since. */
+  askedIfWaiting: boolean;
   pulseDueAt: number;
   /** What a heartbeat found, until the agent is told. */
   news: { notice?: string; unread: number };

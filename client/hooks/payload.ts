@@ -7,13 +7,13 @@ export interface Payload {
   tool: string;
   input: Record<string, unknown>;
   lastMessage: string | undefined;
-  /** Whether one of the agent's subagents made the call. */
-  fromSubagent: boolean;
+  /** What the tool gave back, or its error. */
+  result: unknown;
+  /** The id of the subagent that made the call, if one did. */
+  subagent: string | undefined;
+  /** The type of each task that is still at work in the background, such as `subagent` or `shell`. */
+  background: string[];
 }
-
-/** Both tools replace longer output with a preview. */
-const OUTPUT_CHARS = 9_900;
-const CUT = "\n[…cut: call resume for the rest]";
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
@@ -27,6 +27,13 @@ function parseJson(text: string): Record<string, unknown> | null {
   }
 }
 
+const ENDED = ["completed", "failed", "killed", "stopped", "cancelled"];
+
+function runningTypes(tasks: unknown): string[] {
+  const listed: Record<string, unknown>[] = Array.isArray(tasks) ? tasks.map(Object) : [];
+  return listed.filter(({ status }) => !ENDED.includes(String(status))).map(({ type }) => String(type));
+}
+
 export function parsePayload(text: string): Payload {
   const sent = parseJson(text);
   const event = textOf(sent?.hook_event_name);
@@ -37,22 +44,13 @@ export function parsePayload(text: string): Payload {
     tool: textOf(sent.tool_name) ?? "",
     input: Object(sent.tool_input),
     lastMessage: textOf(sent.last_assistant_message),
-    fromSubagent: textOf(sent.agent_id) !== undefined,
+    result: sent.tool_response ?? sent.error,
+    subagent: textOf(sent.agent_id),
+    background: runningTypes(sent.background_tasks),
   };
 }
 
 /** Joins what there is to say. Undefined when there is nothing. */
 export function paragraphs(...parts: (string | false | undefined)[]): string | undefined {
   return parts.filter(Boolean).join("\n\n") || undefined;
-}
-
-/** Words for the agent, in the form that the event takes. A hook never prints `allow`, which skips the user's prompt. */
-export function formatAnswer(event: string, words: string): object {
-  const text = words.length > OUTPUT_CHARS ? words.slice(0, OUTPUT_CHARS - CUT.length).toWellFormed() + CUT : words;
-  if (event === "Stop") return { decision: "block", reason: text };
-  const answer =
-    event === "PreToolUse"
-      ? { permissionDecision: "deny", permissionDecisionReason: text }
-      : { additionalContext: text };
-  return { hookSpecificOutput: { hookEventName: event, ...answer } };
 }

@@ -47,6 +47,7 @@ await Promise.all([
     outfile: "dist/cli/hook.cjs",
     platform: "node",
     format: "cjs",
+    external: ["undici"],
     define: { "import.meta.dirname": "__dirname" },
   }),
 ]);

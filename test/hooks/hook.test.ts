@@ -1,6 +1,8 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ROUTES } from "../../client/hooks/board.ts";
 import { operations } from "../../client/sdk/index.ts";
@@ -21,7 +23,9 @@ async function newRelay() {
   const relay = { requests: [], down: false, silent: false };
   const server = createServer(async (request, response) => {
     relay.requests.push(request.url);
+    relay.userAgent = request.headers["user-agent"];
     if (relay.silent) return;
+    if (relay.refusal) return response.writeHead(relay.refusal.status).end(relay.refusal.body);
     if (relay.down) return request.socket.destroy();
     const { method, headers } = request;
     const body = method === "GET" ? undefined : Buffer.concat(await request.toArray());
@@ -68,9 +72,12 @@ async function session(tool, role = "worker") {
     expect(output).toEqual(
       event === "Stop"
         ? { decision: "block", reason: words }
-        : { hookSpecificOutput: { hookEventName: event, ...inner } },
+        : {
+            ...(/end your turn\.$/.test(words) && { continue: false, stopReason: words }),
+            hookSpecificOutput: { hookEventName: event, ...inner },
+          },
     );
-    expect(words.length).toBeLessThanOrEqual(10_000);
+    expect(env.CLAUDE_PROJECT_DIR ? words.length : Buffer.byteLength(words)).toBeLessThanOrEqual(10_000);
     return words;
   };
   const hooks = Object.fromEntries(
@@ -261,7 +268,150 @@ describe("tool use", () => {
   });
 });
 
+describe("a loop", () => {
+  const failure = (agent, description) => ({
+    ...agent.payloads.before(["Bash", { command: "npm test", description }]),
+    hook_event_name: "PostToolUseFailure",
+    error: "Exit code 1",
+  });
+
+  test("is warned with the brief, counted as a no-op, and in the end escalated", async () => {
+    const agent = await session("claude");
+    const { task } = await agent.hold({ budget: { repeats: 3, noops: 2 }, constraints: ["Keep the API."] });
+    const told = [];
+    while (told.length < 12 && !told.at(-1)?.includes("is escalated"))
+      told.push(await agent.run(failure(agent, `Try ${told.length}`)));
+    expect(told.filter(Boolean)).toEqual([
+      expect.stringMatching(/More repeats.*Keep the API/s),
+      expect.stringMatching(/counts as a step.*Keep the API/s),
+      expect.stringContaining("More repeats"),
+      expect.stringMatching(/npm test.*is escalated/),
+    ]);
+    expect(await task()).toMatchObject({ escalation: { reason: "noop_streak" }, spent: { steps: 2 } });
+    await agent.add();
+    expect(await agent.stop()).toBeUndefined();
+  });
+
+  test("of denied calls counts too", async () => {
+    const agent = await session("codex");
+    const { task } = await agent.hold({ budget: { repeats: 1, noops: 1 } });
+    for (const _ of [1, 2, 3]) expect(await agent.before(agent.shell("git push"))).toContain("deniedCommands");
+    expect((await task()).status).toBe("escalated");
+  });
+
+  test("is not seen where files change, or where subagents each make the same call", async () => {
+    const agent = await session("claude");
+    await agent.hold({ budget: { repeats: 1 } });
+    for (const round of [1, 2, 3]) {
+      agent.write("a.ts", String(round));
+      expect(await agent.run(failure(agent))).toBeUndefined();
+      expect(await agent.run({ ...failure(agent), agent_id: `sub${round}` })).toBeUndefined();
+    }
+  });
+});
+
+describe("a brief in Chinese", () => {
+  const rules = (count) => Array.from({ length: count }, (_, n) => `第${n}条：${"不要更改公共接口。".repeat(10)}`);
+
+  test("keeps its constraints within Codex's bytes", async () => {
+    const agent = await session("codex");
+    await agent.hold({ outcome: "目标。".repeat(2_000), constraints: rules(25) });
+    const words = await agent.start();
+    for (const rule of rules(25)) expect(words).toContain(rule);
+  });
+
+  test("comes in parts, before any edit, when its constraints alone are too long", async () => {
+    const agent = await session("codex");
+    await agent.add({ outcome: "目标。", constraints: rules(60) });
+    const parts = [await agent.stop()];
+    while (parts.at(-1) && parts.length < 5) parts.push(await agent.before(agent.edit("a.ts")));
+    expect(parts.at(-1)).toBeUndefined();
+    for (const rule of [...rules(60), "目标。"]) expect(parts.join()).toContain(rule);
+  });
+
+  test("reaches Claude Code whole, which counts characters", async () => {
+    const agent = await session("claude");
+    agent.env.CLAUDE_PROJECT_DIR = agent.dir;
+    await agent.hold({ constraints: rules(60) });
+    expect(await agent.start()).toContain(rules(60).join("\n- "));
+  });
+});
+
+describe("the way to the board", () => {
+  test.each([
+    [403, "<html>Access denied</html>"],
+    [403, '{"code":"Forbidden"}'],
+    [302, ""],
+  ])("a %i from something in front of it denies, and says so", async (status, body) => {
+    const agent = await session("claude");
+    agent.relay.refusal = { status, body };
+    expect(await agent.before(agent.edit("a.ts"))).toMatch(new RegExp(`answered ${status}.*tell the user`));
+    expect(await agent.start()).toContain("tell the user");
+    const stopped = await cli.muster(["hook"], { env: agent.env, input: JSON.stringify(agent.payloads.stop()) });
+    expect(stopped).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(`answered ${status}`) });
+    expect(agent.relay.userAgent).toBe("muster-client");
+  });
+
+  test("a gateway's 502 is an outage", async () => {
+    const agent = await session("claude");
+    agent.relay.refusal = { status: 502, body: "Bad gateway" };
+    expect(await agent.before(agent.shell("ls"))).toBeUndefined();
+  });
+
+  test("hooks and commands use the proxy that is set, but not for this machine", async () => {
+    const agent = await session("claude");
+    const asked = [];
+    const { port } = new URL(agent.relay.url);
+    const proxy = createServer(async (request, response) => {
+      asked.push(new URL(request.url).host);
+      const answer = await fetch(agent.relay.url + new URL(request.url).pathname, {
+        headers: { authorization: request.headers.authorization },
+      });
+      response.writeHead(answer.status).end(await answer.text());
+    }).on("connect", (request, socket) => {
+      asked.push(request.url.replace(":80", ""));
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(socket, connect(port, "127.0.0.1"), socket, () => {});
+    });
+    await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+    onTestFinished(() => proxy.close());
+    Object.assign(agent.env, { http_proxy: `127.0.0.1:${proxy.address().port}`, no_proxy: "", NO_PROXY: "" });
+    const both = async () => {
+      expect(await agent.start()).toContain(`You are ${agent.name}`);
+      expect((await cli.muster(["whoami"], { env: agent.env })).stdout).toContain(agent.name);
+    };
+    await both();
+    expect(asked).toEqual([]);
+    agent.env.MUSTER_URL = "http://board.invalid";
+    await both();
+    expect(asked).toEqual(["board.invalid", "board.invalid"]);
+  });
+});
+
 describe("Stop", () => {
+  const stopBeside = (agent, type, status = "running") =>
+    agent.run({ ...agent.payloads.stop(), background_tasks: [{ id: "b1", type, status }] });
+
+  test("lets an agent wait for its subagent, at no cost", async () => {
+    const agent = await session("claude");
+    const { task } = await agent.hold({ budget: { noops: 1 } });
+    for (const _ of [1, 2]) expect(await stopBeside(agent, "subagent")).toBeUndefined();
+    expect(await task()).toMatchObject({ status: "active", spent: { steps: 0 } });
+    await stopBeside(agent, "subagent", "completed");
+    expect((await task()).status).toBe("escalated");
+  });
+
+  test("asks whether the agent waits for a background command, which may be a server", async () => {
+    const agent = await session("claude");
+    const { task } = await agent.hold({ budget: { noops: 1 } });
+    expect(await stopBeside(agent, "shell")).toContain("If you are waiting");
+    expect(await stopBeside(agent, "shell")).toBeUndefined();
+    agent.write("a.ts", "one");
+    await agent.after(agent.edit("a.ts"));
+    expect(await stopBeside(agent, "shell")).toContain("still yours");
+    expect(await task()).toMatchObject({ status: "active", spent: { steps: 1 } });
+  });
+
   test.each([
     ["cancelled", ({ taskId }) => cli.admin.cancel({ id: taskId })],
     ["escalated", ({ id }, client) => client.escalate({ id, question: "Which schema?" })],

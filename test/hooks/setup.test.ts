@@ -1,6 +1,16 @@
-import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join, relative } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startCli, startProcess } from "../support/cli.ts";
 import { newProject, PAYLOADS } from "../support/hooks.ts";
 
@@ -61,7 +71,8 @@ describe.each(["claude", "codex"])("muster setup %s", (tool) => {
     const { agent } = await setup(["--role", "worker"], { env });
     expect(git("status", "--porcelain")).toBe("");
     expect(JSON.stringify(contents(dir))).not.toContain("mst_");
-    expect(Object.keys(hooks())).toEqual(["SessionStart", "PreToolUse", "PostToolUse", "Stop"]);
+    const failures = tool === "claude" ? ["PostToolUseFailure"] : [];
+    expect(Object.keys(hooks())).toEqual(["SessionStart", "PreToolUse", "PostToolUse", "Stop", ...failures]);
 
     const payloads = PAYLOADS[tool](dir);
     const { command } = hooks().SessionStart[0].hooks[0];
@@ -114,6 +125,31 @@ describe.each(["claude", "codex"])("muster setup %s", (tool) => {
     const { retired } = await setup(["--undo"], { env: { MUSTER_TOKEN: "" } });
     expect(JSON.parse(read(HOOKS[tool]))).toEqual({ hooks: { Stop: [THEIR_HOOK] } });
     expect(retired).toEqual({ name: agent.name, revoked: false });
+  });
+
+  test.each(["before an edit", "only at Stop"])("follows the agent into a linked worktree, seen %s", async (seen) => {
+    const { dir, git, hooks, setup } = project();
+    await setup(["--role", "worker"]);
+    const { command } = hooks().Stop[0].hooks[0];
+    const { id } = (await cli.admin.propose({ title: `Move ${crypto.randomUUID()}`, scope: ["src/**"] })).task;
+    onTestFinished(() => cli.admin.cancel({ id }));
+    writeFileSync(join(dir, "draft.md"), "The user's own.");
+    expect((await sh(command, PAYLOADS[tool](dir).stop())).reason).toContain(`# Task ${id}`);
+
+    const linked = `${dir}-linked`;
+    git("worktree", "add", "--quiet", "--detach", linked);
+    mkdirSync(join(linked, "src"));
+    const there = PAYLOADS[tool](linked);
+    if (seen === "before an edit") {
+      writeFileSync(join(linked, "older.md"), "The user's too.");
+      expect(await sh(command, there.before(there.edit("src/a.ts")))).toBeNull();
+    }
+    writeFileSync(join(linked, "src/a.ts"), "work");
+    expect((await sh(command, there.stop())).reason).toMatch(/^Task \d+ is still yours/);
+    const { task } = await cli.admin.getTask({ id });
+    expect(git("show", `${task.state.commit}:src/a.ts`)).toBe("work");
+    expect(task.spent).toMatchObject({ steps: 1, noops: 0, mutations: 3 });
+    expect((await sh(command, PAYLOADS[tool](dir).stop())).reason).not.toContain("refused");
   });
 
   test("writes a role's definition, and enforces it", async () => {

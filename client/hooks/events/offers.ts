@@ -24,6 +24,7 @@ async function offerTask(hook: Hook): Promise<string | undefined> {
   if (!claimed.allocation) return undefined;
   const { allocation, brief } = claimed;
   hook.memory.set("standing", { role: allocation.kind === "work" ? "worker" : "verifier", holdings: [claimed] });
+  hook.resumed = undefined;
   await hook.adopt(claimed, true);
   return paragraphs("The board has given you your next task. Start on it now.", brief.text);
 }

@@ -1,11 +1,16 @@
 import type { Role } from "../../../worker/protocol/agents.ts";
-import { isRefusal } from "../../sdk/errors.ts";
+import { isRefusal, isTurnedAway } from "../../sdk/errors.ts";
+import { nextPart } from "../answer.ts";
+import { turnedAwayAdvice } from "../board.ts";
 import { matchCommand } from "../guards/commands.ts";
 import { guardEdit } from "../guards/edits.ts";
 import { guardSubmit } from "../guards/submit.ts";
 import { ASK_TOOLS, editedPaths, SUBMIT_TOOL, shellCommand } from "../guards/tools.ts";
 import { heartbeatIfDue } from "../heartbeat.ts";
 import type { Hook } from "../hook.ts";
+import { watchForLoops } from "../loops.ts";
+import { followMove } from "../moves.ts";
+import { paragraphs } from "../payload.ts";
 import { definitionOf } from "../roles.ts";
 
 async function readPolicy({ board, memory }: Hook): Promise<void> {
@@ -53,10 +58,15 @@ async function judge(hook: Hook): Promise<string | undefined> {
 /** Says why a tool call is denied, if it is. It also renews the lease, since the call may be long, or fail. */
 export async function preToolUse(hook: Hook): Promise<string | undefined> {
   try {
+    const unread = nextPart(hook);
+    if (unread) return `Read this first, and then make the call again. ${unread}`;
     const denial = await judge(hook);
-    if (!denial) await hook.unlessDown(() => heartbeatIfDue(hook));
-    return denial;
+    if (denial) return paragraphs(denial, await watchForLoops(hook, denial));
+    await followMove(hook, true);
+    await hook.unlessDown(() => heartbeatIfDue(hook));
+    return undefined;
   } catch (error) {
+    if (isTurnedAway(error)) return turnedAwayAdvice(error);
     // Revoking an agent must not be what frees it from the guards.
     if (!isRefusal(error, "unauthenticated")) throw error;
     return "The Muster board no longer knows your token. Stop, and tell the user to run `muster setup` again.";

@@ -1,24 +1,15 @@
-import type { StepReply } from "../../../worker/protocol/allocations.ts";
 import { isRefusal } from "../../sdk/errors.ts";
 import type { Hook } from "../hook.ts";
 import { deliverMail } from "../mail.ts";
 import type { HeldTask } from "../memory.ts";
+import { followMove } from "../moves.ts";
 import { paragraphs } from "../payload.ts";
-import { explainRefusedChanges, stepWithTree } from "../steps.ts";
+import { recordTurn } from "../steps.ts";
 import { endedForGood, offerNext } from "./offers.ts";
+import { ASK_IF_WAITING, isWaiting, mayBeWaiting } from "./waiting.ts";
 
 /** A verification has no steps to run out of, and Codex has no cap on blocks. */
 const MOST_REMINDERS = 3;
-
-async function recordTurn(hook: Hook, held: HeldTask): Promise<{ reply: StepReply; refusal?: string }> {
-  try {
-    return { reply: await stepWithTree(hook, held) };
-  } catch (error) {
-    const refusal = explainRefusedChanges(error);
-    // The turn still counts, as a no-op, so an agent that never mends its changes is escalated.
-    return { reply: await hook.board.step({ id: held.allocation.id, note: refusal }), refusal };
-  }
-}
 
 async function stopWork(hook: Hook, held: HeldTask): Promise<string | undefined> {
   const { allocationId: id, taskId, rereadRequired } = held.brief;
@@ -33,6 +24,7 @@ async function stopWork(hook: Hook, held: HeldTask): Promise<string | undefined>
   const status = `Task ${taskId} is still yours (allocation ${id}), with ${reply.left.steps} step(s) left.`;
   return paragraphs(
     refusal,
+    hook.payload.background.length > 0 && ASK_IF_WAITING,
     [status, reply.reason, ...(reply.warnings ?? []), next].filter(Boolean).join(" "),
     // A brief leaves no room for mail, which the next tool call brings.
     reread ? reread.brief.text : await deliverMail(hook, reply.unread),
@@ -57,8 +49,14 @@ export async function stop(hook: Hook): Promise<string | undefined> {
   if (hook.identity.supervised) return undefined;
   const resumed = await hook.resume();
   const { held } = hook;
-  if (!held) return (await endedForGood(hook)) ? undefined : offerNext(hook, resumed);
+  const waits = isWaiting(hook);
+  if (!held) return waits || (await endedForGood(hook)) ? undefined : offerNext(hook, resumed);
   try {
+    await followMove(hook);
+    if (waits || (await mayBeWaiting(hook, held))) {
+      await hook.board.heartbeat({ id: held.allocation.id });
+      return waits ? undefined : `${ASK_IF_WAITING} If not, go on: task ${held.brief.taskId} is still yours.`;
+    }
     return await (held.allocation.kind === "work" ? stopWork : stopVerification)(hook, held);
   } catch (error) {
     if (isRefusal(error, "allocation_ended")) return undefined;

@@ -31,9 +31,9 @@ function hookCommand({ setupPath }: HookCommands): string {
   return words.map(shellWord).join(" ");
 }
 
-function hooks(wiring: HookCommands): JsonAddition[] {
+function hooks(wiring: HookCommands, ...more: string[]): JsonAddition[] {
   const handlers = [{ type: "command", command: hookCommand(wiring), timeout: TIMEOUT_SECONDS }];
-  return ["SessionStart", "PreToolUse", "PostToolUse", "Stop"].map((event) => ({
+  return ["SessionStart", "PreToolUse", "PostToolUse", "Stop", ...more].map((event) => ({
     how: "append",
     at: ["hooks", event],
     value: { ...(event === "PreToolUse" && { matcher: `^(${GUARDED_TOOLS.join("|")})$` }), hooks: handlers },
@@ -56,7 +56,8 @@ function claudeEdits(wiring: HookCommands): Edit[] {
     headersHelper: `${hookCommand(wiring)} --headers`,
   };
   const settings: JsonAddition[] = [
-    ...hooks(wiring),
+    // A command that fails, as most in a loop do, brings this event instead of PostToolUse.
+    ...hooks(wiring, "PostToolUseFailure"),
     { how: "append", at: ["enabledMcpjsonServers"], value: "muster" },
     { how: "append", at: ["permissions", "allow"], value: "mcp__muster" },
     // By default the ninth block in a row is ignored. The task's budget is what ends the loop.
