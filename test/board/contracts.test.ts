@@ -64,8 +64,9 @@ test.each(["the task", "its grandparent"])(
     for (const problem of await Promise.all(writes.map(refusal))) expect(problem.code).toBe("reread_required");
     const resumed = await board.connect(worker.token).resume();
     expect(resumed.allocations[0].brief.constraints).toEqual(["Keep the logs.", constraint]);
-    expect(resumed.text).toContain(constraint);
-    expect((await worker.reread({ id })).brief.text).toContain(constraint);
+    const quoted = constraint.replace("\n", "\n> ");
+    expect(resumed.text).toContain(quoted);
+    expect((await worker.reread({ id })).brief.text).toContain(quoted);
     expect((await worker.step({ id, set: { a: 1 } })).applied).toBe(true);
   },
 );

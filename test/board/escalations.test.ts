@@ -38,7 +38,7 @@ test("a question frees the worker and costs no attempt, and its answer is in the
   expect(brief.text).toContain("Which region?");
   await agent.escalate({ id: brief.allocationId, question: "Which zone?" });
   await lead.resolve({ id: taskId, action: "retry" });
-  expect((await agent.claim()).brief.text).toContain("no answer: Which zone?");
+  expect((await agent.claim()).brief.text).toMatch(/> Which zone\?\n\n.*\n> Sent back with no answer/);
 });
 
 test.each([

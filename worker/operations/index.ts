@@ -17,6 +17,7 @@ export * from "./mail/messages.ts";
 export * from "./policy.ts";
 export * from "./sweep/sweep.ts";
 export * from "./tasks/amend.ts";
+export * from "./tasks/comments.ts";
 export * from "./tasks/decisions.ts";
 export * from "./tasks/merging.ts";
 export * from "./tasks/proposals.ts";

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { allocationKind } from "./allocations.ts";
+import { comment } from "./comments.ts";
 import { id, json, jsonObject } from "./common.ts";
 import { budget, check, checkResult, left } from "./contract.ts";
 import { effect } from "./effects.ts";
@@ -48,7 +49,11 @@ export const brief = z.object({
   effects: z.array(effect),
   handoff: z.string().nullable(),
   failures: z.array(failure),
-  guidance: z.string().nullable(),
+  guidance: z.string().nullable().describe("The latest. `decisions` has it all."),
+  decisions: z
+    .array(comment)
+    .describe("Every answer and guidance, oldest first: also on the tasks that it inherits from, or that it replaces."),
+  comments: z.array(comment).describe("The latest of its other comments, oldest first. A long one is cut."),
   submission: z.object({ summary: z.string().nullable(), output: json, checks: z.array(checkResult) }).nullable(),
   dependencies: z.array(related),
   children: z.array(related),
@@ -56,6 +61,6 @@ export const brief = z.object({
   omitted: z
     .array(z.object({ field: z.string(), at: z.string() }))
     .describe("The lists that go on past this brief, and where to GET each whole."),
-  text: z.string().describe("The same as Markdown, of at most 9,000 characters."),
+  text: z.string().describe("The same as Markdown, of at most 9,000 characters unless its decisions need more."),
 });
 export type Brief = z.infer<typeof brief>;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { agent } from "./agents.ts";
 import { allocationKind, endReason, intent, why } from "./allocations.ts";
 import { alarm } from "./chains.ts";
+import { commentContent } from "./comments.ts";
 import { id, json, jsonObject, seq, time } from "./common.ts";
 import { checkResult, spent } from "./contract.ts";
 import { messageKind } from "./mail.ts";
@@ -42,6 +43,7 @@ export const EVENT_DATA = {
   "task.escalated": onTask({ reason: escalation.shape.reason, detail: z.string() }),
   "task.resolved": onTask({ action: z.string() }),
   "task.updated": onTask({ keptApartFrom: id.optional().describe("A twin that waits for it, so that both must run.") }),
+  "comment.added": onTask(commentContent.shape),
   "allocation.granted": onTask({ allocationId, agent: z.string(), kind: allocationKind, why, expiresAt: time }),
   "allocation.reread": onTask({ allocationId }),
   "allocation.requested": onTask({ allocationId, intent }),

@@ -3,6 +3,8 @@ export type { Allocation, Directive, EndReason, StepReply, Why } from "./allocat
 export type { AttentionItem, AttentionKind } from "./attention.ts";
 export type { Brief, Related } from "./brief.ts";
 export type { Alarm, ChainHealth, Rate } from "./chains.ts";
+export { commentText, isDecision } from "./comment-text.ts";
+export type { Comment, CommentKind } from "./comments.ts";
 export type { Json } from "./common.ts";
 export type { Budget, Check, CheckInput, CheckResult, Contract, Left, Spend, Spent } from "./contract.ts";
 export type { Effect } from "./effects.ts";
@@ -14,6 +16,7 @@ export { mailText } from "./mail-text.ts";
 export type { Imported, ImportRecord, ImportStatus, Original } from "./operations/imports.ts";
 export type { Policy } from "./policy.ts";
 export type { Problem, ProblemCode } from "./problems.ts";
+export { quote } from "./quote.ts";
 export { type Input, type OperationName, type Output, operations } from "./table.ts";
 export {
   type Escalation,

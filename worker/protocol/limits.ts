@@ -10,6 +10,8 @@ export const LIMITS = {
   constraintChars: 6_000,
   constraints: 200,
   guidance: 1_500,
+  decisions: 200,
+  decisionChars: 64_000,
   stateBytes: 64 * 1024,
   text: 16_000,
   key: 500,

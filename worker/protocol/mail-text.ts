@@ -1,12 +1,12 @@
 import type { Message } from "./mail.ts";
+import { quote } from "./quote.ts";
 
 const ORIGINS = { agent: "", operator: " (an operator)", board: " (the board itself)" };
 
 function messageText({ id, kind, from, origin, taskId, replyTo, body }: Message): string {
   const about = [taskId !== null && `about task ${taskId}`, replyTo !== null && `in reply to message ${replyTo}`];
   const heading = [`Message ${id}: ${kind} from ${from}${ORIGINS[origin]}`, ...about.filter(Boolean)].join(", ");
-  // Every line is quoted, so that a body cannot pass for a heading, and so for another sender.
-  return [heading, ...body.split(/\r\n|[\n\v\f\r\u0085\u2028\u2029]/).map((line) => `> ${line}`)].join("\n");
+  return `${heading}\n${quote(body)}`;
 }
 
 /** Mail as Markdown for a model to read. */

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { agentOperations } from "./operations/agents.ts";
 import { attentionOperations } from "./operations/attention.ts";
 import { backupOperations } from "./operations/backup.ts";
+import { commentOperations } from "./operations/comments.ts";
 import { effectOperations } from "./operations/effects.ts";
 import { factOperations } from "./operations/facts.ts";
 import { importOperations } from "./operations/imports.ts";
@@ -17,6 +18,7 @@ export const operations = {
   ...agentOperations,
   ...policyOperations,
   ...taskOperations,
+  ...commentOperations,
   ...workOperations,
   ...effectOperations,
   ...factOperations,

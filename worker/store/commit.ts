@@ -20,6 +20,7 @@ import {
 import { events } from "./schema/board.ts";
 import { allocations } from "./schema/work.ts";
 import { HEAD, type Session, sessionUnchanged } from "./session.ts";
+import { commentWrites } from "./tasks/comments.ts";
 import { BLOCKERS, refreshBlocked } from "./tasks/gates.ts";
 import { contractsUnchanged } from "./tasks/proposals.ts";
 import { followersSince, followSurvivors } from "./tasks/twins.ts";
@@ -107,6 +108,7 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
       draft.events.map((event) => ({ at: draft.now, ...event })),
     ),
     ...(merged.length > 0 ? followSurvivors(each(merged.map(({ after }) => after.id)), draft.now) : []),
+    ...commentWrites(draft),
     ...mailWrites(draft),
     ...(extras.writes ?? []),
     ...(own.length + spread.length > 0 || extras.closed ? [refreshBlocked(each(own), spreadSeeds)] : []),

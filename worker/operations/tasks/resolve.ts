@@ -1,3 +1,5 @@
+import { isDecision } from "../../protocol/comment-text.ts";
+import type { CommentContent } from "../../protocol/comments.ts";
 import { inheritance } from "../../rules/tasks/amendment.ts";
 import { resolve as resolveTask } from "../../rules/tasks/resolution.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
@@ -6,8 +8,9 @@ import { probe } from "../../runtime/probe.ts";
 import { effectsById, effectsUnchanged, storeSettlement } from "../../store/effects.ts";
 import { checkedFacts } from "../../store/facts.ts";
 import { each } from "../../store/query.ts";
+import { decisionsUnchanged, decisionTotals } from "../../store/tasks/comments.ts";
 import { family } from "../../store/tasks/family.ts";
-import { withHeldDescendants } from "../../store/tasks/subtree.ts";
+import { demandRereads, withHeldDescendants } from "../../store/tasks/subtree.ts";
 import { standsForNoOperator, standsForOperator } from "../../store/tasks/twins.ts";
 import { closeSubtree, commitTask, openTask } from "./decisions.ts";
 import { checkLoosening } from "./loosening.ts";
@@ -18,6 +21,7 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   const loaded = await ctx.load({
     ...family(action === "cancel" ? withHeldDescendants(id) : each([id])),
     effects: effectsById(input.effects?.map((effect) => effect.id) ?? []),
+    decided: decisionTotals(id),
     facts: checkedFacts(each([id])),
     standsForOperator: standsForOperator(id),
   });
@@ -27,15 +31,18 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   const earlier = inheritance(draft, task);
   const settled = resolveTask(draft, task, input, { ...loaded, facts: loaded.facts.values, probes });
   const subtree = action === "cancel" ? closeSubtree(draft, task) : undefined;
+  const decides = draft.events.some(({ type, data }) => type === "comment.added" && isDecision(data as CommentContent));
+  const rereads = decides ? [demandRereads(id, `Task ${id}, from which yours inherits, has a new decision.`)] : [];
   return commitTask(ctx, draft, task, {
     ...subtree,
     requires: [
       loaded.facts.unchanged,
+      decisionsUnchanged(id, loaded.decided),
       effectsUnchanged(loaded.effects),
       loaded.standsForOperator ? undefined : standsForNoOperator(id),
       await checkLoosening(ctx, draft, task, earlier),
       await reserveScope(ctx, task, "action"),
     ],
-    writes: [...settled.map(storeSettlement), ...(subtree?.writes ?? [])],
+    writes: [...settled.map(storeSettlement), ...(subtree?.writes ?? []), ...rereads],
   });
 };

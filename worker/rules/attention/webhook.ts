@@ -1,4 +1,5 @@
 import { type AttentionItem, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
+import { quote } from "../../protocol/quote.ts";
 import type { Draft } from "../draft.ts";
 import { clip, fingerprint, iso } from "../values.ts";
 
@@ -66,16 +67,11 @@ export function retryAt(post: Post, { delivered, status, retryAfterMs = 0 }: Out
 
 /** A body that Slack shows as plain text: no mention, no disguised link, no formatting and no preview. */
 export function payload(type: string, at: number, line: string, data: object): string {
-  const text = line
-    .replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ")
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;");
   return JSON.stringify({
     type,
     timestamp: iso(at),
     data,
-    text,
+    text: quote(line, "chat"),
     mrkdwn: false,
     unfurl_links: false,
     unfurl_media: false,

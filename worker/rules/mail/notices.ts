@@ -1,4 +1,5 @@
 import { ROLE_PREFIX } from "../../protocol/mail.ts";
+import { quote } from "../../protocol/quote.ts";
 import type { Draft } from "../draft.ts";
 import type { TaskRow } from "../model.ts";
 import { clip } from "../values.ts";
@@ -17,12 +18,12 @@ export interface Notice {
 export const TWIN_NOTICE = "Task %d, which you proposed, is a duplicate of task %d. Follow that one.";
 
 function lineAbout(task: TaskRow): { address: string; line: string } | undefined {
-  const named = `Task ${task.id} (${clip(task.title, 120)})`;
+  const named = `Task ${task.id} (${quote(clip(task.title, 120), "inline")})`;
   if (task.status === "proposed")
     return { address: COORDINATORS, line: `${named}, proposed by ${task.proposedBy}, awaits approval.` };
   if (task.escalation) {
     const { reason, detail } = task.escalation;
-    return { address: COORDINATORS, line: `${named} is escalated (${reason}): ${clip(detail, 400)}` };
+    return { address: COORDINATORS, line: `${named} is escalated (${reason}): ${quote(clip(detail, 400), "inline")}` };
   }
   if (task.duplicateOf === null) return undefined;
   const line = TWIN_NOTICE.replace("%d", String(task.id)).replace("%d", String(task.duplicateOf));

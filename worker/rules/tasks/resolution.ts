@@ -8,6 +8,7 @@ import { describeResults, stateFailures } from "../work/checks.ts";
 import { expectSettled } from "../work/submit.ts";
 import { beginVerification } from "../work/verification.ts";
 import { revise } from "./amendment.ts";
+import { type DecisionTotals, recordResolution } from "./history.ts";
 import { close, enqueue, expectStatus, finish } from "./lifecycle.ts";
 
 const COORDINATOR_RETRIES = 2;
@@ -20,6 +21,7 @@ export interface ResolutionFacts {
   effects: EffectRow[];
   facts: Facts;
   probes: CheckResult[];
+  decided: DecisionTotals;
 }
 
 export function onlyOperatorRetries(task: Pick<TaskRow, "retries" | "answers">): boolean {
@@ -67,11 +69,8 @@ export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known
   const settled = reconcile(draft, task, input, known.effects);
   if (action !== "cancel") expectSettled(task, "Find out what happened, and pass effects: [{ id, happened }].");
   if (budget) revise(draft, task, { budget, reason: input.reason ?? "New budget totals." }, known.standsForOperator);
-  const asked = task.escalation?.question?.text;
+  recordResolution(draft, task, input, known.decided);
   if (guidance) task.guidance = guidance;
-  const answer = guidance ? "The latest guidance answers this question" : "This question was sent back with no answer";
-  if (asked && (guidance || action === "retry"))
-    task.handoff = [task.handoff, `${answer}: ${asked}`].filter(Boolean).join("\n").slice(-16_000).toWellFormed();
   const announce = (): void => draft.log("task.resolved", task, { action });
   const reason = input.reason ?? guidance ?? null;
 

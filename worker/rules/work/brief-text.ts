@@ -1,7 +1,9 @@
 import type { Brief, Related } from "../../protocol/brief.ts";
+import { commentText } from "../../protocol/comment-text.ts";
 import type { Check } from "../../protocol/contract.ts";
 import type { Effect } from "../../protocol/effects.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { quote } from "../../protocol/quote.ts";
 import { clip } from "../values.ts";
 import { readsBody } from "./checks.ts";
 import { describeComparison } from "./compare.ts";
@@ -10,16 +12,30 @@ type Fields = Omit<Brief, "text">;
 
 interface Section {
   heading: string;
+  /** Whatever in it the board did not write is quoted. */
   body: string;
   /** Never cut. */
   whole?: boolean;
+  /** Makes a body of at most this length, where cutting off the end would lose the wrong part. */
+  fit?: (chars: number) => string;
 }
 
 const CUT = " […cut]";
 const SMALLEST_CUT_SECTION = 40;
+/** Decisions take this much of the brief's room at most. Past it they lengthen the brief, so the task stays in view. */
+const DECISIONS_COUNTED = 1_700;
+const PRECEDENCE = "Where two disagree, an operator's holds over a coordinator's, and otherwise the later one.";
 
 export function bullets(lines: string[]): string {
   return lines.map((line) => `- ${line}`).join("\n");
+}
+
+function quoted(text: string | null | undefined): string {
+  return text ? quote(text) : "";
+}
+
+function paragraphs(parts: string[]): string {
+  return parts.join("\n\n");
 }
 
 function describeCheck(check: Check): string {
@@ -40,21 +56,21 @@ function describeCheck(check: Check): string {
 function describeEffect({ id, target, onceKey, happened, result }: Effect): string {
   const outcome =
     happened === null ? (onceKey === null ? "allowed" : "UNSETTLED") : happened ? "happened" : "did not happen";
-  return `effect ${id} on ${target}${onceKey === null ? "" : ` (once-only key ${onceKey})`}: ${outcome}${result === null ? "" : `, with the result ${JSON.stringify(result)}`}`;
+  return `effect ${id} on ${quote(target, "inline")}${onceKey === null ? "" : ` (once-only key ${quote(onceKey, "inline")})`}: ${outcome}${result === null ? "" : `, with the result ${quote(JSON.stringify(result), "line")}`}`;
 }
 
 function describeParent(parent: Fields["parent"]): string {
   if (!parent) return "";
   const { id, title, outcome, input } = parent;
-  return `Task ${id}: ${JSON.stringify({ title, outcome: outcome === title ? undefined : outcome, input: input ?? undefined })}`;
+  return `Task ${id}:\n${quote(JSON.stringify({ title, outcome: outcome === title ? undefined : outcome, input: input ?? undefined }))}`;
 }
 
 function describeRelated(tasks: Related[]): string {
   const line = ({ id, title, status, summary, reason, output, omitted }: Related): string =>
     [
-      `Task ${id} (${status}) ${title}${summary ? `: ${summary}` : ""}`,
-      reason && `Reason: ${JSON.stringify(reason)}`,
-      output !== undefined && output !== null && `Output: ${JSON.stringify(output)}`,
+      `Task ${id} (${status}) ${quote(title, "inline")}${summary ? `: ${quote(summary, "inline")}` : ""}`,
+      reason && `Reason: ${quote(reason, "inline")}`,
+      output !== undefined && output !== null && `Output: ${quote(JSON.stringify(output), "line")}`,
       omitted && `The rest is at GET ${omitted}.`,
     ]
       .filter(Boolean)
@@ -68,41 +84,72 @@ function describeLimits(brief: Fields): string {
     Object.entries(brief.left)
       .map(([measure, amount]) => `${measure} ${amount}`)
       .join(", "),
-    `Progress is a new value of ${brief.watch.join(", ") || "any state key"}. No-op streak: ${brief.noopStreak}.`,
+    `Progress is a new value of ${brief.watch.map((key) => quote(key, "inline")).join(", ") || "any state key"}. No-op streak: ${brief.noopStreak}.`,
     ...brief.warnings,
   ]);
 }
 
+function decisionsSection({ decisions, taskId }: Fields): Section {
+  const told = decisions.map((decision) => commentText(decision, taskId));
+  return { heading: "Decisions", body: paragraphs(told.length > 1 ? [PRECEDENCE, ...told] : told), whole: true };
+}
+
+/** The comments that no other section shows. The oldest are cut first. */
+function historySection({ taskId, kind, comments, decisions, handoff, submission }: Fields): Section {
+  const repliedTo = new Set(
+    [...decisions, ...comments].flatMap((said) => (said.kind !== "question" && said.question?.text) || []),
+  );
+  const elsewhere = [
+    handoff && comments.findLast((said) => said.kind === "handoff" && handoff.startsWith(said.body.slice(0, -1))),
+    kind === "verification" && submission?.summary && comments.findLast((said) => said.kind === "summary"),
+  ];
+  const told = comments
+    .filter((said) => !elsewhere.includes(said) && !(said.kind === "question" && repliedTo.has(said.body)))
+    .map((said) => commentText(said));
+  const fit = (chars: number): string => {
+    const pointer = `Earlier comments are cut. Read them with listComments, or \`muster comments ${taskId}\`.`;
+    const from = told.findIndex((_, index) => paragraphs([pointer, ...told.slice(index)]).length <= chars);
+    return paragraphs([pointer, ...told.slice(from)]);
+  };
+  return { heading: "History", body: paragraphs(told), fit };
+}
+
 function sections(brief: Fields): Section[] {
-  const json = (value: object): string => (Object.keys(value).length > 0 ? JSON.stringify(value) : "");
+  const json = (value: object): string => (Object.keys(value).length > 0 ? quote(JSON.stringify(value)) : "");
   const submission = brief.kind === "verification" ? brief.submission : null;
   const resultOf = (check: Check): string => submission?.checks.find(({ id }) => id === check.id)?.result ?? "";
   return [
-    { heading: "Outcome", body: brief.outcome },
-    { heading: "Input", body: brief.input === null ? "" : JSON.stringify(brief.input) },
-    { heading: "Constraints", body: bullets(brief.constraints), whole: true },
-    { heading: "Guidance", body: brief.guidance ?? "", whole: true },
+    { heading: "Outcome", body: quote(brief.outcome) },
+    { heading: "Input", body: brief.input === null ? "" : quote(JSON.stringify(brief.input)) },
+    { heading: "Constraints", body: quoted(brief.constraints.join("\n")), whole: true },
+    decisionsSection(brief),
     {
       heading: "Checks",
-      body: bullets(brief.checks.map((check) => `${`${check.id} ${resultOf(check)}`.trim()}: ${describeCheck(check)}`)),
+      body: paragraphs(
+        brief.checks.map((check) => `${`${check.id} ${resultOf(check)}`.trim()}:\n${quote(describeCheck(check))}`),
+      ),
     },
     {
       heading: "Scope",
       body: [brief.scope, ...brief.inheritedScopes]
-        .map((scope) => scope.join(", "))
+        .map((scope) => scope.map((entry) => quote(entry, "inline")).join(", "))
         .filter(Boolean)
         .join("\nand within: "),
     },
-    { heading: "Labels", body: brief.labels.length > 0 ? JSON.stringify(brief.labels) : "" },
+    { heading: "Labels", body: brief.labels.length > 0 ? quote(JSON.stringify(brief.labels)) : "" },
     { heading: "The parent's goal", body: describeParent(brief.parent) },
     { heading: "Budget left", body: describeLimits(brief) },
-    { heading: "The worker's summary", body: submission?.summary ?? "" },
+    { heading: "The worker's summary", body: quoted(submission?.summary) },
     {
       heading: "The worker's output",
-      body: !submission || submission.output === null ? "" : JSON.stringify(submission.output),
+      body: !submission || submission.output === null ? "" : quote(JSON.stringify(submission.output)),
     },
-    { heading: "Why earlier attempts failed", body: bullets(brief.failures.map(({ detail }) => detail).reverse()) },
-    { heading: "Last handoff", body: brief.handoff ?? "" },
+    {
+      heading: "Why earlier attempts failed",
+      body: paragraphs(brief.failures.map(({ detail }) => quote(detail)).reverse()),
+    },
+    { heading: "Last handoff", body: quoted(brief.handoff) },
+    historySection(brief),
     { heading: "State", body: json(brief.state) },
     { heading: "Facts", body: json(brief.facts) },
     { heading: "Effects", body: bullets(brief.effects.map(describeEffect)) },
@@ -117,6 +164,13 @@ function render({ heading, body }: Section): string {
   return `\n\n## ${heading}\n${body}`;
 }
 
+function shorten(section: Section, chars: number): string {
+  if (chars < section.heading.length + SMALLEST_CUT_SECTION) return "";
+  const body = section.fit?.(chars - render({ ...section, body: "" }).length) ?? section.body;
+  const text = render({ ...section, body });
+  return text.length <= chars ? text : text.slice(0, chars - CUT.length).toWellFormed() + CUT;
+}
+
 /** Shares the room evenly. Short sections take only what they need, and leave the rest to the long. */
 function shareRoom(all: Section[], room: number): string {
   const rendered = new Map(all.map((section) => [section, render(section)]));
@@ -126,22 +180,20 @@ function shareRoom(all: Section[], room: number): string {
   for (const [index, section] of flexible.entries()) {
     const share = Math.floor(left / (flexible.length - index));
     if (size(section) > share) {
-      const kept = render(section)
-        .slice(0, share - CUT.length)
-        .toWellFormed();
-      rendered.set(section, share < section.heading.length + SMALLEST_CUT_SECTION ? "" : kept + CUT);
+      rendered.set(section, shorten(section, share));
     }
     left -= size(section);
   }
   return [...rendered.values()].join("");
 }
 
-/** The brief as Markdown within the size limit. Constraints and guidance are always whole. */
+/** The brief as Markdown. Constraints and decisions are always whole, and the rest is cut to the size limit. */
 export function briefText(brief: Fields): string {
-  const head = `# Task ${brief.taskId}: ${clip(brief.title, 200)}\nAllocation ${brief.allocationId}, contract version ${brief.contractVersion}.\n\n${brief.rules}`;
+  const head = `# Task ${brief.taskId}: ${quote(clip(brief.title, 200), "line")}\nAllocation ${brief.allocationId}, contract version ${brief.contractVersion}.\n\n${brief.rules}`;
   const all = sections(brief);
   const full = head + all.map(render).join("");
-  if (full.length <= LIMITS.briefChars) return full;
+  const limit = LIMITS.briefChars + Math.max(0, decisionsSection(brief).body.length - DECISIONS_COUNTED);
+  if (full.length <= limit) return full;
   const pointer = `\n\nParts were cut. This brief's fields hold them whole. So does getTask (GET /v1/tasks/ID), for this task and each that it names.`;
-  return head + shareRoom(all, LIMITS.briefChars - head.length - pointer.length) + pointer;
+  return head + shareRoom(all, limit - head.length - pointer.length) + pointer;
 }

@@ -1,5 +1,6 @@
 import { mailText } from "../../protocol/mail-text.ts";
 import type { PlannedTask } from "../../protocol/operations/work.ts";
+import { quote } from "../../protocol/quote.ts";
 import type { Output } from "../../protocol/table.ts";
 import { clip } from "../values.ts";
 import { bullets } from "./brief-text.ts";
@@ -11,7 +12,7 @@ function tree(tasks: PlannedTask[]): string {
   const children = Map.groupBy(tasks, ({ parent }) => (parent !== null && ids.has(parent) ? parent : null));
   const draw = (parent: number | null, indent: string): string[] =>
     (children.get(parent) ?? []).flatMap(({ id, title, status, holder, dependsOn }) => [
-      `${indent}- ${id} [${status}${holder ? `, held by ${holder}` : ""}] ${clip(title, 120)}${dependsOn.length > 0 ? ` (after ${dependsOn.join(", ")})` : ""}`,
+      `${indent}- ${id} [${status}${holder ? `, held by ${holder}` : ""}] ${quote(clip(title, 120), "inline")}${dependsOn.length > 0 ? ` (after ${dependsOn.join(", ")})` : ""}`,
       ...draw(id, `${indent}  `),
     ]);
   return draw(null, "").join("\n");
@@ -19,7 +20,8 @@ function tree(tasks: PlannedTask[]): string {
 
 function planText({ tasks, decisions, complete }: NonNullable<Resumed["plan"]>): string[] {
   const waiting = decisions.map(
-    ({ kind, taskId, title, detail }) => `${kind}${taskId ? `, task ${taskId}` : ""} (${clip(title, 120)}): ${detail}`,
+    ({ kind, taskId, title, detail }) =>
+      `${kind}${taskId ? `, task ${taskId}` : ""} (${quote(clip(title, 120), "inline")}): ${quote(detail, "inline")}`,
   );
   return [
     `## Waiting on a decision\n${bullets(waiting) || "Nothing."}`,
@@ -43,7 +45,7 @@ export function resumeText({ agent, allocations, cursors, notes, unread, mail, p
     ...allocations.map(({ brief }) => brief.text),
     asksText(mail.asks),
     ...(plan ? planText(plan) : []),
-    notes && `## Your notes\n${notes}`,
+    notes && `## Your notes\n${quote(notes)}`,
     cursors.length > 0 ? `## Your cursors\n${bullets(cursors.map(({ name, seq }) => `${name}: ${seq}`))}` : "",
   ]
     .filter(Boolean)

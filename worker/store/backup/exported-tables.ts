@@ -1,6 +1,7 @@
 import { is } from "drizzle-orm";
 import { getTableConfig, SQLiteTable } from "drizzle-orm/sqlite-core";
 import * as board from "../schema/board.ts";
+import * as comments from "../schema/comments.ts";
 import * as imports from "../schema/imports.ts";
 import * as mail from "../schema/mail.ts";
 import * as tasks from "../schema/tasks.ts";
@@ -21,7 +22,7 @@ export const LEFT_OUT: { name: RegExp; because: string }[] = [
 export const DERIVED = ["search_index", "search_sample", "mail_days", "mail_review", "webhook_posts", "webhook_look"];
 
 /** No row of these is ever changed or deleted, so an export reads them after its freeze. */
-const APPEND_ONLY = ["events", "seen_values", "originals"];
+const APPEND_ONLY = ["comments", "events", "seen_values", "originals"];
 
 export interface ExportedColumn {
   name: string;
@@ -71,7 +72,7 @@ function parentsFirst(tables: ExportedTable[]): ExportedTable[] {
 
 /** In the order of the file, which is one that foreign keys allow. Append-only tables come last. */
 export const EXPORTED_TABLES: ExportedTable[] = parentsFirst(
-  [board, tasks, work, mail, imports]
+  [board, comments, tasks, work, mail, imports]
     .flatMap((module) => Object.values<unknown>(module))
     .filter((value) => is(value, SQLiteTable))
     .map(describe)

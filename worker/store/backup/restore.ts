@@ -5,6 +5,7 @@ import { each, int, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import type { Worded } from "../tasks/search.ts";
 import { DERIVED, EXPORTED_TABLES, type ExportedColumn, type ExportedTable } from "./exported-tables.ts";
+import { FILL_COMMENTS } from "./fill-history.ts";
 import { markRestored } from "./state.ts";
 
 /** The rows that the migrations put in a new board. A restore writes over them. */
@@ -83,6 +84,7 @@ export function completeRestore(checksum: string, now: number): SQL[] {
   return [
     ...setLinks,
     raw("delete from pending_links"),
+    FILL_COMMENTS,
     ...skipLostIds(now),
     sql`delete from upkeep ${THE_RESTORE}`,
     markRestored(checksum, now),

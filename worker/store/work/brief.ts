@@ -2,10 +2,13 @@ import { type SQL, sql } from "drizzle-orm";
 import type { EffectRow } from "../../rules/model.ts";
 import type { BriefFacts } from "../../rules/work/brief.ts";
 import { mapQuery, plainRows, type Query, type Results, raw } from "../query.ts";
+import { BRIEF_COMMENTS, historyIn } from "../tasks/comments.ts";
 import { type FamilyQueries, family } from "../tasks/family.ts";
 import { RELATED_ROWS, type RelatedRow, relativesIn } from "./related.ts";
 
 const EFFECTS_LISTED = 50;
+/** Marks the rows that are comments. The lists of related tasks count from 0. */
+const COMMENT_LIST = -1;
 
 const BACKGROUND = `json_object(
   'facts', json((select json_group_array(json_array(f.key, json(f.value))) from facts f
@@ -27,13 +30,18 @@ function decode(background: string, related: RelatedRow[]): BriefFacts {
   }));
   const { capped, ...relatives } = relativesIn(related);
   if (stored.effects.length > EFFECTS_LISTED) capped.push("effects");
-  return { ...stored, ...relatives, facts: new Map(stored.facts), effects, capped };
+  const { goesOn, ...history } = historyIn(
+    related.flatMap(({ list, content }) => (list === COMMENT_LIST && content) || []),
+  );
+  if (goesOn) capped.push("comments");
+  return { ...stored, ...relatives, ...history, facts: new Map(stored.facts), effects, capped };
 }
 
 /** What the briefs of these tasks tell of the world around them, by task id. A task's own row is in no list. */
 export function briefFacts(taskIds: SQL): Query<Map<number, BriefFacts>> {
   const rows = plainRows<RelatedRow>(
     sql`with wanted(id) as (${taskIds}) ${raw(`${RELATED_ROWS}
+    union all select taskId, ${COMMENT_LIST}, null, null, null, null, comment from (${BRIEF_COMMENTS})
     union all select t.id, null, null, null, null, null, ${BACKGROUND} from wanted cross join tasks t on t.id = wanted.id`)}`,
   );
   return mapQuery(rows, (found) => {

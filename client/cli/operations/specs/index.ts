@@ -3,6 +3,7 @@ import type { Specs } from "../spec.ts";
 import { agentSpecs } from "./agents.ts";
 import { attentionSpecs } from "./attention.ts";
 import { backupSpecs } from "./backup.ts";
+import { commentSpecs } from "./comments.ts";
 import { decisionSpecs } from "./decisions.ts";
 import { effectSpecs } from "./effects.ts";
 import { factSpecs } from "./facts.ts";
@@ -36,6 +37,7 @@ export const specs: Specs = {
   ...policySpecs,
   ...taskSpecs,
   ...decisionSpecs,
+  ...commentSpecs,
   ...workSpecs,
   ...effectSpecs,
   ...factSpecs,
