@@ -14,11 +14,26 @@ CREATE TABLE `comments` (
 --> statement-breakpoint
 CREATE INDEX `comments_task` ON `comments` (`taskId`);--> statement-breakpoint
 CREATE INDEX `comments_decisions` ON `comments` (`taskId`) WHERE kind in ('answer', 'guidance');--> statement-breakpoint
-ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+DROP INDEX `tasks_ready_labels`;--> statement-breakpoint
+DROP INDEX `tasks_ready`;--> statement-breakpoint
+DROP INDEX `tasks_awaiting`;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `project` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `dueAt` integer;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `wokenAt` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `requires` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `protect` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `once` text DEFAULT '{}' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `input` text;--> statement-breakpoint
-ALTER TABLE `tasks` ADD `output` text;
+ALTER TABLE `tasks` ADD `output` text;--> statement-breakpoint
+CREATE INDEX `tasks_claimable` ON `tasks` (`project`,`assignee`,`requires`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt);--> statement-breakpoint
+CREATE INDEX `tasks_claimable_labels` ON `tasks` (`project`,`assignee`,requires || labels,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and labels != '[]';--> statement-breakpoint
+CREATE INDEX `tasks_ready_scoped` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and scopePrefixes != '[]';--> statement-breakpoint
+CREATE INDEX `tasks_asleep` ON `tasks` (`notBefore`) WHERE status = 'queued' and notBefore > wokenAt;--> statement-breakpoint
+CREATE INDEX `tasks_escalated_title` ON `tasks` (`titleKey`) WHERE status = 'escalated';--> statement-breakpoint
+CREATE INDEX `tasks_ready` ON `tasks` (`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0;--> statement-breakpoint
+CREATE INDEX `tasks_awaiting` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE awaitsVerifier = 1;--> statement-breakpoint
+ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+ALTER TABLE `allocations` ADD `unseen` integer DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE `allocations` ADD `refusals` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `allocations` ADD `parkedUntil` integer;--> statement-breakpoint
+CREATE INDEX `allocations_parked` ON `allocations` (`parkedUntil`) WHERE parkedUntil is not null;

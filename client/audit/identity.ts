@@ -20,8 +20,8 @@ export function demands(task: TaskRecord): string[] {
 
 /** Equal for twins. */
 export function twinIdentity(task: TaskRecord): string {
-  if (task.dedupKey !== null) return stable(task.dedupKey);
+  if (task.dedupKey !== null) return stable([task.project, task.dedupKey]);
   const { outcome, constraints, scope } = task.contract;
   const sets = [constraints, demands(task), scope, task.dependsOn].map((items) => items.toSorted());
-  return stable([folded(task.title), folded(outcome), task.parent, sets]);
+  return stable([folded(task.title), folded(outcome), task.parent, sets, task.project, task.contract.input]);
 }

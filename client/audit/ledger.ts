@@ -96,6 +96,9 @@ export class Ledger {
       case "task.resolved":
         past.passed = [];
         break;
+      case "comment.added":
+        past.decided ||= event.data.kind === "answer" || event.data.kind === "guidance";
+        break;
       case "task.unmerged":
         past.apartFrom.push(event.data.from);
         break;

@@ -11,6 +11,8 @@ export interface Past {
   passed: string[];
   /** The twins that it must never be merged with. */
   apartFrom: number[];
+  /** It has an answer or guidance. */
+  decided?: boolean;
 }
 
 class Groups<Key> {

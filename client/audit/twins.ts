@@ -1,6 +1,7 @@
+import type { Budget } from "../../worker/protocol/contract.ts";
 import { isOpen, type TaskRecord } from "../../worker/protocol/tasks.ts";
 import type { Breaches } from "./findings.ts";
-import { demands } from "./identity.ts";
+import { demands, folded, stable } from "./identity.ts";
 import type { EventOf, Ledger } from "./ledger.ts";
 import type { Tasks } from "./tasks.ts";
 
@@ -29,11 +30,32 @@ function wouldRejoin(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boolean 
     .some((other) => other.duplicateOf === twin.id || (isOpen(other.status) && tasks.twins(twin).includes(other)));
 }
 
-/** Whether the board may mark the task a duplicate of its twin. */
+/** Whether nothing else that a merge must keep could differ. The board also merges some pairs that fail this. */
+function haveEqualTerms(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boolean {
+  const terms = (subject: TaskRecord): string => {
+    const { title, parent, origin, dependsOn, notBefore, dueAt, requires, project } = subject;
+    const { outcome, budget, scope, watch, protect, input, once } = subject.contract;
+    const own = [folded(title), folded(outcome), budget, scope, watch, protect, input, once];
+    return stable([own, parent, origin, dependsOn, notBefore, dueAt, requires, project]);
+  };
+  const keptToBudget = Object.entries(twin.spent).every(
+    ([measure, used]) => used <= (task.contract.budget[measure as keyof Budget] ?? Infinity),
+  );
+  return (
+    terms(twin) === terms(task) &&
+    keptToBudget &&
+    tasks.past(task).workers.length === 0 &&
+    task.guidance === null &&
+    !tasks.past(task).decided
+  );
+}
+
+/** Whether the board must mark the task a duplicate of its twin. */
 export function mayReplace(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boolean {
   return (
     twin.result?.how !== "imported" &&
     isAsStrict(tasks, twin, task) &&
+    haveEqualTerms(tasks, twin, task) &&
     !runInTurn(tasks, twin, task) &&
     !runInTurn(tasks, task, twin) &&
     !wouldRejoin(tasks, twin, task) &&

@@ -59,7 +59,8 @@ export const ALLOCATION_GATES = [
   "paused",
   "capacity",
 ] as const;
-export const gate = z.enum([...ALLOCATION_GATES, "project", "verification", "escalation"]);
+export type AllocationGate = (typeof ALLOCATION_GATES)[number];
+export const gate = z.enum([...ALLOCATION_GATES, "project", "skills", "verification", "escalation"]);
 export type Gate = z.infer<typeof gate>;
 
 export const wait = z.object({

@@ -30,6 +30,7 @@ export class Call {
   readonly db: Database;
   /** Whether the doorbell chose this call over other waiters. */
   woken = false;
+  hasWaited = false;
   settlePasses = 0;
   #waitedMs = 0;
 
@@ -62,6 +63,7 @@ export class Call {
     if (leftMs <= 0 || this.db.trips > TRIP_BUDGET - 8 || this.abandoned) return false;
     const timeoutMs = Math.min(leftMs, POLL_MS, soonerMs);
     const began = Date.now();
+    this.hasWaited = true;
     this.woken = await this.services.bell.wait(interest, timeoutMs).catch(() => sleep(timeoutMs).then(() => false));
     this.#waitedMs += this.woken ? Date.now() - began : timeoutMs;
     return true;

@@ -39,7 +39,7 @@ export interface CommitOptions<Reads extends Queries> extends Extras {
 /** One attempt at an operation: load, decide, commit. */
 export class Context {
   readonly call: Call;
-  readonly now: number;
+  now: number;
   /** The allocation that this call writes through, which its commit must find unchanged. */
   fence: number | undefined;
   /** Set once a write has been sent that could not be recognised if it were sent again. */
@@ -113,6 +113,14 @@ export class Context {
     }
   }
 
+  /** Forgets the session and the time, so that the next load reads both afresh. */
+  refresh(): void {
+    this.#session = undefined;
+    this.now = this.services.now();
+    // An operation that goes round again knows that what it sent so far has changed nothing of its own.
+    this.unrepeatable = false;
+  }
+
   draft(family: Family = { tasks: [], allocations: [] }): Draft {
     return new Draft(this.now, this.session.caller ?? BOARD_ACTOR, this.policy).include(family);
   }
@@ -130,12 +138,6 @@ export class Context {
   async commitRefusal(draft: Draft, refusal: Refusal): Promise<never> {
     if (draft.events.length > 0) await this.commit(draft, { problem: refusal.problem });
     throw refusal;
-  }
-
-  /** Commits something that the operation met on its way, then begins the operation again. */
-  async commitAndRestart(draft: Draft, extras: Extras = {}): Promise<never> {
-    await this.commit(draft, {}, { ...extras, repeatable: true });
-    throw new Restart();
   }
 
   async commitAndRead<Reply extends object, Reads extends Queries>(

@@ -3,7 +3,7 @@ import type { Similar } from "../../protocol/tasks.ts";
 import { titleKey } from "../../rules/tasks/identity.ts";
 import { type Frequencies, type Profile, planSearch, profile, rank } from "../../rules/tasks/lookalikes.ts";
 import type { Wording } from "../../rules/tasks/terms.ts";
-import { unique } from "../../rules/values.ts";
+import { same, unique } from "../../rules/values.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Query } from "../../store/query.ts";
 import { type Candidate, candidates, frequencies, linkLookalikes } from "../../store/tasks/search.ts";
@@ -46,9 +46,10 @@ export class LookalikeSearch {
     const similar = rank(subjects, others, known).map((matches, index) =>
       matches
         .filter(({ other }) => other.task.project === tasks[index]?.project)
-        .map(({ other: { task: other }, score, strong }) => {
+        .map(({ other: { task: other }, score, strong: alike }) => {
           const task = tasks[index] as Candidate;
           const keysAgree = task.dedupKey === null || other.dedupKey === null || task.dedupKey === other.dedupKey;
+          const strong = alike && same(task.input, other.input);
           // The gate finds equal titles by itself.
           const sameTitle = titleKey(task) === titleKey(other);
           if (strong && !sameTitle) pairs.push([task.id, other.id]);

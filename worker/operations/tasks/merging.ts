@@ -1,6 +1,10 @@
+import type { LoadedTask } from "../../rules/model.ts";
+import { presentTask } from "../../rules/present.ts";
 import { expectNoCycle } from "../../rules/tasks/fields.ts";
 import { merge as mergeTask, unmerge as unmergeTask } from "../../rules/tasks/merging.ts";
+import { type MergeFacts, type MergeSide, mergeSide } from "../../rules/tasks/strictness.ts";
 import type { Handler } from "../../runtime/handler.ts";
+import { each } from "../../store/query.ts";
 import { familyOf } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
 import { contractsUnchanged } from "../../store/tasks/proposals.ts";
@@ -11,17 +15,19 @@ export const merge: Handler<"merge"> = async (ctx, input) => {
   const { id, into } = input;
   const loaded = await ctx.load({
     ...familyOf(id, into),
-    mergeFacts: mergeFacts(into, id),
+    known: mergeFacts(each([id, into])),
     edges: reachableEdges([into]),
   });
   const { draft, task } = openTask(ctx, loaded, input);
-  mergeTask(draft, task, draft.task(into), loaded.mergeFacts, input.reason ?? null);
+  const side = ({ id }: LoadedTask): MergeSide =>
+    mergeSide(draft, loaded.known.facts.find((facts) => facts.id === id) as MergeFacts);
+  const waived = mergeTask(draft, side(task), side(draft.task(into)), input.reason ?? null);
   expectNoCycle(draft, loaded.edges);
-  return commitTask(ctx, draft, task, {
-    reliesOn: [into],
-    requires: [contractsUnchanged(loaded.tasks)],
-    ensures: [acyclicThrough([id])],
-  });
+  return ctx.commit(
+    draft,
+    { task: presentTask(task), waived },
+    { requires: [loaded.known.unchanged, contractsUnchanged(loaded.tasks)], ensures: [acyclicThrough([id])] },
+  );
 };
 
 export const unmerge: Handler<"unmerge"> = async (ctx, input) => {

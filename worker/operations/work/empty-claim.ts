@@ -3,8 +3,8 @@ import { refuse } from "../../rules/refusal.ts";
 import { boardWaits } from "../../rules/tasks/waiting.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { GatedTask } from "../../store/tasks/reads.ts";
-import { hasWorkedOn, queueSample } from "../../store/tasks/reads.ts";
-import type { Claim } from "../../store/work/claims.ts";
+import { queueSample } from "../../store/tasks/reads.ts";
+import { type Claim, hasWorkedOn } from "../../store/work/claims.ts";
 import { presentGated } from "../tasks/reads.ts";
 
 const WAITS_LISTED = 20;
@@ -17,7 +17,9 @@ function mismatch(task: GatedTask, claim: Claim): Wait[] {
   if (task.status === "active") return wait("capacity", "Another allocation holds it.");
   if (task.status !== "queued") return [];
   if (claim.kind === "verification") return wait("verification", "It has not been submitted.");
-  return task.assignee !== null && task.assignee !== claim.agent
+  const missing = task.requires.filter((skill) => !claim.skills.includes(skill));
+  if (missing.length > 0) return wait("skills", `It requires skills that you lack: ${missing.join(", ")}.`);
+  return task.assignee !== null && task.assignee !== claim.name
     ? wait("assignee", `It is assigned to ${task.assignee}.`)
     : [];
 }
@@ -26,7 +28,7 @@ function mismatch(task: GatedTask, claim: Claim): Wait[] {
 export async function explainEmptyClaim(ctx: Context, claim: Claim): Promise<Wait[]> {
   const { sample, worked } = await ctx.load({
     sample: queueSample(claim),
-    worked: hasWorkedOn(claim.agent, claim.taskId ?? 0),
+    worked: hasWorkedOn(claim.name, claim.taskId ?? 0),
   });
   const own: Wait[] =
     ctx.caller.status === "paused" ? [{ gate: "paused", detail: "You are paused.", who: "operator" }] : [];

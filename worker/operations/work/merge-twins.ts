@@ -1,44 +1,44 @@
-import { findCycle } from "../../rules/tasks/cycles.ts";
-import { keepTwinsApart, mergeTwin } from "../../rules/tasks/merging.ts";
+import type { Draft } from "../../rules/draft.ts";
+import { mergeSide } from "../../rules/tasks/strictness.ts";
+import { mayRun, mergeQueuedTwins, setAsideCandidates, survivorOf, twinGroups } from "../../rules/tasks/twins.ts";
 import { unique } from "../../rules/values.ts";
 import type { Context } from "../../runtime/context.ts";
-import { Restart } from "../../runtime/signals.ts";
-import { familyOf } from "../../store/tasks/family.ts";
+import type { Extras } from "../../store/commit.ts";
+import { family } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
 import { contractsUnchanged } from "../../store/tasks/proposals.ts";
-import type { Claim } from "../../store/work/claims.ts";
-import { supersededCandidates } from "../../store/work/claims.ts";
+import { mergeFacts, withTwins } from "../../store/tasks/twins.ts";
+import { type Claim, type JudgedTwins, twinnedCandidates } from "../../store/work/claims.ts";
 
-/** After a grant came to nothing: merges the twins that stood first, and tries again if anything can be had. */
-export async function mergeSupersededTwins(ctx: Context, claim: Claim): Promise<void> {
-  const { candidates } = await ctx.load({ candidates: supersededCandidates(claim) });
-  if (candidates.length === 0) return;
-  const pairs = candidates.flatMap(({ id, survivor }) => (survivor === null ? [] : { id, survivor }));
-  if (pairs.length === 0) throw new Restart();
+/** The merges that go with a grant, and what they rely on. */
+export interface TwinMerges extends JudgedTwins, Pick<Extras, "requires"> {
+  draft: Draft;
+}
 
-  const survivors = unique(pairs.map(({ survivor }) => survivor));
-  const loaded = await ctx.load({
-    ...familyOf(...pairs.map(({ id }) => id), ...survivors),
-    edges: reachableEdges(survivors),
-    again: supersededCandidates(claim),
-  });
+/**
+ * Judges the twins at the front of the queue. If the best task may run, it returns the merges for its grant to commit.
+ * Otherwise it commits what it found, and the claim must look again.
+ */
+export async function judgeTwins(ctx: Context, claim: Claim): Promise<TwinMerges | undefined> {
+  const { candidates } = await ctx.load({ candidates: twinnedCandidates(claim) });
+  if (!candidates[0]?.twinned) return undefined;
+  const ids = candidates.flatMap(({ id, twinned }) => (twinned ? id : []));
+  const loaded = await ctx.load({ ...family(withTwins(ids)), known: mergeFacts(withTwins(ids)) });
   const draft = ctx.draft(loaded);
-  const current = pairs.filter((pair) =>
-    loaded.again.some(({ id, survivor }) => id === pair.id && survivor === pair.survivor),
+  const groups = twinGroups(
+    ids,
+    loaded.known.facts.map((facts) => mergeSide(draft, facts)),
   );
-  for (const { id, survivor } of current) {
-    const task = draft.task(id);
-    if (draft.task(survivor).status === "duplicate") continue;
-    // A survivor that still waits may be waiting for this very twin. Then both must run.
-    const awaited =
-      loaded.edges.some((edge) => edge.id === id) &&
-      findCycle([...loaded.edges, { ...task, status: "duplicate", duplicateOf: survivor }]);
-    if (awaited) keepTwinsApart(draft, task, survivor);
-    else mergeTwin(draft, task, survivor);
-  }
-  await ctx.commitAndRestart(draft, {
-    reliesOn: survivors,
-    requires: [contractsUnchanged(loaded.tasks)],
-    ensures: [acyclicThrough(current.map(({ id }) => id))],
-  });
+  const [best] = groups;
+  if (!best) return undefined;
+  const requires = [loaded.known.unchanged, contractsUnchanged(loaded.tasks)];
+
+  if (mayRun(best)) return { draft, requires, taskId: best.candidate.task.id, merged: mergeQueuedTwins(draft, best) };
+
+  const waiting = groups.flatMap((group) => survivorOf(group) ?? []).filter(({ task }) => task.status !== "done");
+  const survivors = unique(waiting.map(({ task }) => task.id));
+  const { edges } = survivors.length > 0 ? await ctx.load({ edges: reachableEdges(survivors) }) : { edges: [] };
+  setAsideCandidates(draft, groups, edges);
+  await ctx.commit(draft, {}, { requires, ensures: [acyclicThrough(survivors)], repeatable: true });
+  return undefined;
 }

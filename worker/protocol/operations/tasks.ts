@@ -119,6 +119,9 @@ export const taskOperations = {
   merge: {
     ...decide("merge", "Mark a task as a duplicate of another. Its dependents follow the survivor."),
     input: decision.extend({ into: id.describe("The survivor.") }),
+    output: withTask.extend({
+      waived: z.array(z.string()).describe("Its terms that the survivor lacks. Only an operator's merge has any."),
+    }),
   },
   unmerge: decide("unmerge", "Reopen a duplicate. The board never merges that pair again."),
   resolve: {

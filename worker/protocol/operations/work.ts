@@ -54,6 +54,7 @@ export const workOperations = {
     input: z.strictObject({
       taskId: id.optional(),
       labels: labels.optional().describe("Take only tasks with all of these."),
+      anyLabels: labels.optional().describe("Take only tasks with one of these."),
       project: project.optional().describe("Without it, only tasks in no project."),
       leaseSeconds: z.number().min(1).max(LIMITS.leaseSeconds).optional(),
       waitSeconds,
@@ -62,7 +63,12 @@ export const workOperations = {
       supervised: z.boolean().optional().describe("For runners: their agent's submit, release or escalate only asks."),
     }),
     output: z.union([
-      z.object({ allocation, brief, unread }),
+      z.object({
+        allocation,
+        brief,
+        waited: z.literal(true).optional().describe("Granted after a wait. Any call on it confirms that it arrived."),
+        unread,
+      }),
       z.object({
         allocation: z.null(),
         brief: z.never().optional(),

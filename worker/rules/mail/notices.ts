@@ -14,9 +14,6 @@ export interface Notice {
   body: string;
 }
 
-/** The words of a twin's notice, around the two ids. A claim's batch fills them in too. */
-export const TWIN_NOTICE = "Task %d, which you proposed, is a duplicate of task %d. Follow that one.";
-
 function lineAbout(task: TaskRow): { address: string; line: string } | undefined {
   const named = `Task ${task.id} (${quote(clip(task.title, 120), "inline")})`;
   if (task.status === "proposed")
@@ -26,7 +23,7 @@ function lineAbout(task: TaskRow): { address: string; line: string } | undefined
     return { address: COORDINATORS, line: `${named} is escalated (${reason}): ${quote(clip(detail, 400), "inline")}` };
   }
   if (task.duplicateOf === null) return undefined;
-  const line = TWIN_NOTICE.replace("%d", String(task.id)).replace("%d", String(task.duplicateOf));
+  const line = `Task ${task.id}, which you proposed, is a duplicate of task ${task.duplicateOf}. Follow that one.`;
   return { address: task.proposedBy, line };
 }
 

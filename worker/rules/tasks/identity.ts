@@ -3,6 +3,7 @@ import { scopePrefix } from "../../protocol/scope.ts";
 import type { TaskRow } from "../model.ts";
 import { fingerprint, unique } from "../values.ts";
 import { checkKey } from "../work/checks.ts";
+import { type Wording, withoutRetryMark } from "./terms.ts";
 
 function fold(text: string): string {
   // Upper case first, so that ß and SS fold alike.
@@ -14,9 +15,13 @@ function distinguish(value: unknown, ...marks: Json[]): unknown {
   return marks.some((mark) => mark !== null) ? { value, marks } : value;
 }
 
-/** Equal for tasks with the same title, which are strong look-alikes. */
-export function titleKey(task: Pick<TaskRow, "title" | "project">): string {
-  return fingerprint(distinguish(fold(task.title), task.project));
+/** Equal for tasks with the same title, project and input, which are strong look-alikes. So is "TITLE (try 2)". */
+export function titleKey(task: Pick<TaskRow, "title" | "project" | "input">): string {
+  return fingerprint(distinguish(withoutRetryMark(fold(task.title)), task.project, task.input));
+}
+
+export function sameWording(one: Wording, other: Wording): boolean {
+  return fold(one.title) === fold(other.title) && fold(one.outcome) === fold(other.outcome);
 }
 
 /** Equal for twins. */

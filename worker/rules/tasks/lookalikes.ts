@@ -1,4 +1,4 @@
-import { taskTerms, type Wording } from "./terms.ts";
+import { taskTerms, terms, type Wording, withoutRetryMark } from "./terms.ts";
 
 const LISTED = 5;
 const TITLE_WEIGHT = 3;
@@ -16,6 +16,7 @@ const FILLERS = new Set(
 
 /** A text, ready to be compared. */
 export interface Profile {
+  title: string;
   titleTerms: string[];
   counts: Map<string, number>;
 }
@@ -43,7 +44,8 @@ export interface Match<Other> {
 }
 
 export function profile(task: Wording): Profile {
-  const { title, outcome } = taskTerms(task);
+  const bare = withoutRetryMark(task.title);
+  const { title, outcome } = taskTerms({ title: bare, outcome: task.outcome === task.title ? bare : task.outcome });
   const counts = new Map<string, number>();
   const count = (found: string[], weight: number): void => {
     for (const term of found) if (!FILLERS.has(term)) counts.set(term, (counts.get(term) ?? 0) + weight);
@@ -51,7 +53,7 @@ export function profile(task: Wording): Profile {
   count(title, TITLE_WEIGHT);
   const titleTerms = [...counts.keys()];
   count(outcome, 1);
-  return { titleTerms, counts };
+  return { title: bare, titleTerms, counts };
 }
 
 /** Spends a fixed effort on the terms that say most for what they cost. */
@@ -90,7 +92,28 @@ function unitVector({ counts }: Profile, idf: (term: string) => number): [string
   return weights.map(([term, weight]) => [term, weight / length]);
 }
 
+/** Names such as C++ and F#, whose terms are those of other names. */
+function namesWithSymbols(title: string): string[] {
+  return title.toLowerCase().match(/(?<![\p{L}\p{N}])[\p{L}\p{N}]+[+#]+(?![\p{L}\p{N}])/gu) ?? [];
+}
+
+/** What a bag of terms loses of a title: its symbols, the order of the parts of a number, and which way a thing goes. */
+function details(title: string): string[] {
+  const all = terms(title);
+  const directions = all.flatMap((term, index) => {
+    if (term !== "to" && term !== "into" && term !== "from") return [];
+    return `${term === "from" ? "from" : "to"} ${all.slice(index + 1).find((next) => !FILLERS.has(next))}`;
+  });
+  return [...directions, ...(title.match(/[\p{Sm}\p{Sc}\p{So}]+|\d+(?:[./:-]\d+)+/gu) ?? [])];
+}
+
 function toldApart(a: Profile, b: Profile): boolean {
+  const hasOwn = (items: (title: string) => string[], one: Profile, other: Profile): boolean => {
+    const theirs = items(other.title);
+    return items(one.title).some((item) => !theirs.includes(item));
+  };
+  if (hasOwn(namesWithSymbols, a, b) || hasOwn(namesWithSymbols, b, a)) return true;
+  if (hasOwn(details, a, b) && hasOwn(details, b, a)) return true;
   const extra = (one: Profile, other: Profile): string[] =>
     one.titleTerms.filter((term) => !other.titleTerms.includes(term));
   const [onlyA, onlyB] = [extra(a, b), extra(b, a)];

@@ -5,70 +5,55 @@ import type { LoadedTask } from "../model.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { unique } from "../values.ts";
 import { enqueue, expectStatus, moveTo } from "./lifecycle.ts";
-
-/** How a survivor stands to the task that it would replace. */
-export interface MergeFacts {
-  /** It has all of the other's checks, constraints and `needsOperator`. */
-  covers: boolean;
-  /** One depends on the other, or descends from it. */
-  linked: boolean;
-}
+import { areLinked, lostTerms, type MergeSide } from "./strictness.ts";
 
 export function markDuplicate(
   draft: Draft,
   task: LoadedTask,
   into: number,
   reason: string | null,
-  actor?: string,
+  { actor, waived }: { actor?: string; waived?: string[] } = {},
 ): void {
   moveTo(draft, task, "duplicate");
   task.duplicateOf = into;
-  draft.log("task.merged", task, { into, proposedBy: task.proposedBy, reason }, actor);
+  draft.log("task.merged", task, { into, proposedBy: task.proposedBy, reason, waived }, actor);
 }
 
 export function mergeTwin(draft: Draft, task: LoadedTask, into: number): void {
-  markDuplicate(draft, task, into, "twin", BOARD);
+  markDuplicate(draft, task, into, "twin", { actor: BOARD });
 }
 
 function keepApart(task: LoadedTask, other: number): void {
   task.distinctFrom = unique([...task.distinctFrom, other]);
 }
 
-/** Lets both twins run, since the one that was begun waits for the other. */
+/** Lets both twins run, in turn. */
 export function keepTwinsApart(draft: Draft, task: LoadedTask, twin: number): void {
   keepApart(task, twin);
   draft.log("task.updated", task, { keptApartFrom: twin }, BOARD);
 }
 
-export function merge(
-  draft: Draft,
-  task: LoadedTask,
-  survivor: LoadedTask,
-  mergeFacts: MergeFacts,
-  reason: string | null,
-): void {
+/** Merges at a decider's word. Returns the terms that were lost, which only an operator can waive. */
+export function merge(draft: Draft, replaced: MergeSide, into: MergeSide, reason: string | null): string[] {
+  const [task, survivor] = [replaced.task, into.task];
   if (task === survivor) refuseField("invalid", "into", "a task cannot be merged into itself.");
   expectStatus(task, ["proposed", "queued"], "merge it");
   expectStatus(survivor, [...OPEN_STATUSES, "done"], "survive a merge");
-  if (mergeFacts.linked) {
+  if (areLinked(into, replaced)) {
     refuse("cycle", `Tasks ${task.id} and ${survivor.id} are joined by an edge, so they run in turn.`, {
       cycle: [task.id, survivor.id, task.id],
     });
   }
   if (task.hasOpenChildren)
     refuse("wrong_status", `Task ${task.id} has open children.`, { hint: "Move, merge or cancel them first." });
-  const unverified = survivor.result?.how === "imported";
-  if (draft.actor.role !== "operator" && (!mergeFacts.covers || unverified)) {
-    refuseField(
-      "forbidden",
-      "into",
-      `task ${survivor.id} does not answer for all the checks, constraints and needsOperator of task ${task.id}.`,
-      {
-        hint: "Merge the weaker task into the stricter one, or leave it to an operator.",
-      },
-    );
+  const waived = lostTerms(into, replaced);
+  if (draft.actor.role !== "operator" && waived.length > 0) {
+    refuseField("forbidden", "into", `task ${survivor.id} does not keep task ${task.id}'s ${waived.join(", ")}.`, {
+      hint: "Merge the weaker task into the stricter one, amend the survivor first, or leave it to an operator.",
+    });
   }
-  markDuplicate(draft, task, survivor.id, reason);
+  markDuplicate(draft, task, survivor.id, reason, { waived: waived.length > 0 ? waived : undefined });
+  return waived;
 }
 
 export function unmerge(draft: Draft, task: LoadedTask, reason: string | null): void {

@@ -40,3 +40,17 @@ export function terms(text: string): string[] {
 export function taskTerms({ title, outcome }: Wording): { title: string[]; outcome: string[] } {
   return { title: terms(title), outcome: outcome === title ? [] : terms(outcome.slice(0, SEARCHED_CHARS)) };
 }
+
+const COUNTED_RETRY = String.raw`(?:(?:re)?try|attempt|take) ?#?\d+|(?:second|third|another|new|\d+(?:nd|rd|th)) (?:try|attempt)`;
+const ANY_RETRY = `${COUNTED_RETRY}|(?:try )?again|once more`;
+// "Retry" alone is often what a task is about, so it counts only when punctuation sets it off.
+const SET_OFF = `(?:${ANY_RETRY}|retry|redo)`;
+const RETRY_MARK = new RegExp(
+  String.raw`^(?:[(\[]${SET_OFF}[)\]]|${SET_OFF}(?::| [–—-])) |(?: ?[(\[]${SET_OFF}[)\]]|(?:[:,]| [–—-]) ${SET_OFF}| (?:${ANY_RETRY}))$`,
+  "gi",
+);
+
+/** A title without the words, at its start or its end, that only say that this is another try. */
+export function withoutRetryMark(title: string): string {
+  return title.replace(RETRY_MARK, "") || title;
+}

@@ -1,62 +1,72 @@
 import { BOARD } from "../../protocol/agents.ts";
 import type { Policy } from "../../protocol/policy.ts";
-import { isOpen, type Status, type TaskRecord, type Wait } from "../../protocol/tasks.ts";
+import { type AllocationGate, isOpen, type Status, type TaskRecord, type Wait } from "../../protocol/tasks.ts";
 import { needsOperatorToAdmit } from "./admission.ts";
 import { onlyOperatorRetries } from "./resolution.ts";
 
+/** The gates that a query judges. The others need only the clock or the policy. */
+export type TaskGate = Exclude<AllocationGate, "time" | "paused" | "capacity">;
+
+/** A row of each gate's query. A new gate does not compile until it has one, a query and a description. */
+export interface GateRows {
+  approval: { id: number; needsOperator: number; unvettedCommand: number };
+  dependency: { id: number; status: Status };
+  children: { id: number };
+  assignee: { status: string };
+  scope: { id: number; reserved: number };
+  lookalike: { id: number; escalated: number };
+  budget: { id: number };
+}
+
 /** What the store's gate queries found in a task's way. They are the ones that a claim runs. */
-export interface Blockers {
-  approval?: { id: number; needsOperator: number; unvettedCommand: number }[];
-  dependency?: { id: number; status: Status }[];
-  children?: { id: number }[];
-  assignee?: { status: string }[];
-  scope?: { id: number }[];
-  lookalike?: { id: number }[];
-  budget?: { id: number }[];
+export type Blockers = { [Gate in TaskGate]?: GateRows[Gate][] } & {
   activeTasks?: number | null;
   rounds?: { retries: number; answers: number };
-}
+};
 
 export type GatePolicy = Pick<Policy, "approval" | "paused" | "maxActive">;
 
 type Subject = Pick<TaskRecord, "id" | "status" | "notBefore" | "assignee" | "escalation" | "verification">;
 
-function byOtherTasks(task: Subject, blockers: Blockers, policy: GatePolicy): Wait[] {
-  const { approval = [], dependency = [], children = [], scope = [], lookalike = [], budget = [] } = blockers;
-  const on = (gate: Wait["gate"], taskId: number, detail: string, who = "worker"): Wait => ({
-    gate,
-    detail,
-    who,
-    taskId,
-  });
-  return [
-    ...approval.map(({ id, needsOperator, unvettedCommand }) => {
-      const strict = needsOperatorToAdmit(
-        { needsOperator: !!needsOperator, unvettedCommand: !!unvettedCommand },
-        policy.approval,
-      );
-      return on(
-        "approval",
-        id,
-        `${id === task.id ? "It" : `Its ancestor ${id}`} awaits approval.`,
-        strict ? "operator" : "coordinator",
-      );
-    }),
-    ...dependency.map(({ id, status }) =>
-      isOpen(status)
-        ? on("dependency", id, `It depends on task ${id}, which is ${status}.`)
-        : on(
-            "dependency",
-            id,
-            `It depends on task ${id}, which was ${status}: amend dependsOn, or cancel it.`,
-            "operator",
-          ),
+type Describe<Gate extends TaskGate> = (row: GateRows[Gate], task: Subject, policy: GatePolicy) => Omit<Wait, "gate">;
+
+function on(taskId: number, detail: string, who = "worker"): Omit<Wait, "gate"> {
+  return { detail, who, taskId };
+}
+
+const DESCRIPTIONS: { [Gate in TaskGate]: Describe<Gate> } = {
+  approval: ({ id, needsOperator, unvettedCommand }, task, { approval }) =>
+    on(
+      id,
+      `${id === task.id ? "It" : `Its ancestor ${id}`} awaits approval.`,
+      needsOperatorToAdmit({ needsOperator: !!needsOperator, unvettedCommand: !!unvettedCommand }, approval)
+        ? "operator"
+        : "coordinator",
     ),
-    ...children.map(({ id }) => on("children", id, `Its child ${id} is open.`)),
-    ...scope.map(({ id }) => on("scope", id, `Its scope overlaps that of task ${id}.`)),
-    ...lookalike.map(({ id }) => on("lookalike", id, `Its twin or look-alike ${id} is under way.`)),
-    ...budget.map(({ id }) => on("budget", id, `Task ${id}, which pays for it, has no money left.`, "operator")),
-  ];
+  dependency: ({ id, status }) =>
+    isOpen(status)
+      ? on(id, `It depends on task ${id}, which is ${status}.`)
+      : on(id, `It depends on task ${id}, which was ${status}: amend dependsOn, or cancel it.`, "operator"),
+  children: ({ id }) => on(id, `Its child ${id} is open.`),
+  scope: ({ id, reserved }) =>
+    on(
+      id,
+      `Its scope overlaps that of task ${id}${reserved ? ", which is ahead of it and waits for that scope" : ""}.`,
+    ),
+  lookalike: ({ id, escalated }) =>
+    escalated
+      ? on(id, `Its look-alike ${id} is escalated, and it waits for that decision.`, "coordinator")
+      : on(id, `Its twin or look-alike ${id} is under way.`),
+  budget: ({ id }) => on(id, `Task ${id}, which pays for it, has no money left.`, "operator"),
+  assignee: ({ status }, { assignee }) => ({
+    detail: `Its assignee ${assignee} is ${status === "active" ? "no longer a worker" : status}.`,
+    who: "operator",
+  }),
+};
+
+function waitsAt<Gate extends TaskGate>(gate: Gate, task: Subject, blockers: Blockers, policy: GatePolicy): Wait[] {
+  const rows = (blockers[gate] ?? []) as GateRows[Gate][];
+  return rows.map((row) => ({ gate, ...DESCRIPTIONS[gate](row, task, policy) }));
 }
 
 export function boardWaits(policy: GatePolicy, activeTasks: number | null | undefined): Wait[] {
@@ -88,15 +98,8 @@ export function waitingOn(task: Subject, blockers: Blockers, policy: GatePolicy,
     return [{ gate: "escalation", detail: `${task.escalation.reason}: ${task.escalation.detail}`, who }];
   }
   if (task.status !== "queued" && task.status !== "proposed") return [];
-  const waits = byOtherTasks(task, blockers, policy);
+  const waits = (Object.keys(DESCRIPTIONS) as TaskGate[]).flatMap((gate) => waitsAt(gate, task, blockers, policy));
   if (task.notBefore && Date.parse(task.notBefore) > now)
     waits.push({ gate: "time", detail: `Not before ${task.notBefore}.`, who: BOARD });
-  for (const { status } of blockers.assignee ?? []) {
-    waits.push({
-      gate: "assignee",
-      detail: `Its assignee ${task.assignee} is ${status === "active" ? "no longer a worker" : status}.`,
-      who: "operator",
-    });
-  }
   return [...waits, ...boardWaits(policy, blockers.activeTasks)];
 }

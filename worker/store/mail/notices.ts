@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { ROLE_PREFIX } from "../../protocol/mail.ts";
 import type { Draft } from "../../rules/draft.ts";
-import { noticesOf, progressBy, TWIN_NOTICE } from "../../rules/mail/notices.ts";
+import { noticesOf, progressBy } from "../../rules/mail/notices.ts";
 import { asJson, raw } from "../query.ts";
 import { LAST_MESSAGE_ID } from "./messages.ts";
 
@@ -22,12 +22,6 @@ function postNotices(source: SQL, actor: string | null, now: number): SQL[] {
       select n.id, g.name, 1, 0, 0, n.sentAt from messages n cross join agents g
       where n.id > ${raw(LAST_MESSAGE_ID)} - changes() and ${reaches(actor)}`,
   ];
-}
-
-/** Tells the proposers of the twins `d` that a claim has merged into `g.taskId`. */
-export function tellProposers(twins: SQL, now: number): SQL[] {
-  const source = sql`select d.proposedBy as address, d.id as taskId, format(${TWIN_NOTICE}, d.id, g.taskId) as body from ${twins}`;
-  return postNotices(source, null, now);
 }
 
 /** What any commit owes to the mail: the board's notices, and word of progress for the chains' brakes. */

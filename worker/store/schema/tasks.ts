@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { type AnySQLiteColumn, check, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { TaskRow } from "../../rules/model.ts";
+import { asleep, awake, due, ready } from "../tasks/queue.ts";
 import { flag, jsonOf, whole } from "./columns.ts";
 
 const taskRef = () => integer().references((): AnySQLiteColumn => tasks.id);
@@ -75,6 +76,8 @@ export const tasks = sqliteTable(
     outcome: text().notNull(),
     project: text(),
     dueAt: integer(),
+    /** The last `notBefore` that a claim has seen pass. */
+    wokenAt: whole().default(0),
     requires: field<"requires">().notNull().default([]),
     protect: field<"protect">().notNull().default([]),
     once: field<"once">().notNull().default({}),
@@ -83,15 +86,22 @@ export const tasks = sqliteTable(
   },
   (t) => [
     index("tasks_status").on(t.status),
-    index("tasks_ready").on(t.priority).where(sql`status = 'queued' and blocked = 0`),
-    index("tasks_ready_labels")
-      .on(t.labels, t.priority)
-      .where(sql`status = 'queued' and blocked = 0 and labels != '[]'`),
+    index("tasks_ready").on(t.priority, sql.raw(due())).where(sql.raw(ready())),
+    index("tasks_claimable")
+      .on(t.project, t.assignee, t.requires, t.priority, sql.raw(due()))
+      .where(sql.raw(`${ready()} and ${awake()}`)),
+    index("tasks_claimable_labels")
+      .on(t.project, t.assignee, sql`requires || labels`, t.priority, sql.raw(due()))
+      .where(sql.raw(`${ready()} and ${awake()} and labels != '[]'`)),
+    index("tasks_ready_scoped")
+      .on(t.project, t.priority, sql.raw(due()))
+      .where(sql.raw(`${ready()} and ${awake()} and scopePrefixes != '[]'`)),
+    index("tasks_asleep").on(t.notBefore).where(sql.raw(asleep())),
     index("tasks_stranded").on(t.id).where(sql`status = 'queued' and blocked = 2`),
     index("tasks_assigned").on(t.assignee).where(sql`status = 'queued' and assignee is not null`),
     index("tasks_scheduled").on(t.notBefore).where(sql`notBefore is not null and finishedAt is null`),
     index("tasks_proposed").on(t.proposedBy).where(sql`status = 'proposed'`),
-    index("tasks_awaiting").on(t.priority).where(sql`awaitsVerifier = 1`),
+    index("tasks_awaiting").on(t.project, t.priority, sql.raw(due())).where(sql`awaitsVerifier = 1`),
     index("tasks_parent").on(t.parent, t.status).where(sql`parent is not null`),
     index("tasks_origin").on(t.origin).where(sql`origin is not null`),
     index("tasks_outliving").on(t.id).where(sql`(origin is not null or distinctFrom != '[]') and finishedAt is null`),
@@ -103,6 +113,7 @@ export const tasks = sqliteTable(
     index("tasks_twin_done").on(t.twinKey, t.twinHorizon).where(sql`twinHorizon is not null`),
     index("tasks_done_title").on(t.titleKey, t.twinHorizon).where(sql`twinHorizon is not null`),
     index("tasks_held_title").on(t.titleKey).where(sql`status in ('active', 'verifying')`),
+    index("tasks_escalated_title").on(t.titleKey).where(sql`status = 'escalated'`),
     index("tasks_held_key").on(t.dedupKey).where(sql`status in ('active', 'verifying') and dedupKey is not null`),
     index("tasks_held_scope").on(t.id).where(sql`status in ('active', 'verifying') and scopePrefixes != '[]'`),
     check("tasks_finished", sql`(status in ('done', 'rejected', 'duplicate', 'cancelled')) = (finishedAt is not null)`),

@@ -28,11 +28,15 @@ export const allocations = sqliteTable(
     /** Lets the later statements of a claim's batch tell that this row is theirs. */
     nonce: text().notNull(),
     why: jsonOf<Why>().notNull(),
+    unseen: flag().default(false),
+    refusals: whole().default(0),
+    parkedUntil: integer(),
   },
   (t) => [
     uniqueIndex("allocations_one_holder").on(t.taskId).where(sql`endedAt is null`),
     index("allocations_expiry").on(t.expiresAt).where(sql`endedAt is null`),
     index("allocations_held").on(t.agent).where(sql`endedAt is null`),
+    index("allocations_parked").on(t.parkedUntil).where(sql`parkedUntil is not null`),
     index("allocations_task").on(t.taskId),
     index("allocations_agent").on(t.agent),
     check("allocations_ended", sql`(endedAt is null) = (endReason is null)`),

@@ -4,7 +4,8 @@ import type { GraphTask } from "../../protocol/operations/tasks.ts";
 import { type Status, status } from "../../protocol/tasks.ts";
 import { asJson, jsonScalar, type Query, raw, rowsOf, scalar } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
-import { passesGates } from "./gates.ts";
+import { passesLiveGates } from "./gates.ts";
+import { queueOrder, ready } from "./queue.ts";
 
 const { counted, graphTasks, readyTasks } = OVERVIEW_BOUNDS;
 
@@ -15,8 +16,9 @@ export function statusCounts(): Query<Record<Status, number>> {
 
 /** How many tasks at the front of the queue pass their own gates. The board's are for the caller to judge. */
 export function readyCount(now: number): Query<number> {
-  return scalar(sql`(select count(*) from (select id from tasks indexed by tasks_ready where status = 'queued' and blocked = 0
-    order by priority, id limit ${readyTasks}) front cross join tasks t on t.id = front.id where ${passesGates(now)})`);
+  return scalar(sql`(select count(*) from (select id from tasks indexed by tasks_ready where ${raw(ready())}
+    order by ${raw(queueOrder())} limit ${readyTasks}) front cross join tasks t on t.id = front.id
+    where coalesce(t.notBefore, 0) <= ${now} and ${raw(passesLiveGates())})`);
 }
 
 export function lastWorkGrantedAt(): Query<number | null> {

@@ -5,9 +5,9 @@ import { FINAL_STATUSES, OPEN_STATUSES, type Status } from "../../protocol/tasks
 import type { TaskRow } from "../../rules/model.ts";
 import { terms } from "../../rules/tasks/terms.ts";
 import type { Blockers } from "../../rules/tasks/waiting.ts";
-import { allOf, asJson, first, int, mapQuery, type Query, raw, rowsOf, scalar } from "../query.ts";
+import { allOf, asJson, first, int, mapQuery, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
-import { type Claim, carriesLabels, workedOn } from "../work/claims.ts";
+import { type Claim, carriesLabels } from "../work/claims.ts";
 import { BLOCKERS } from "./gates.ts";
 import { matchingAll } from "./search.ts";
 
@@ -96,10 +96,6 @@ export function queueSample({ taskId, labels }: Pick<Claim, "taskId" | "labels">
   return gatedTasks(
     sql.join([some("t.status = 'queued' and t.blocked = 0", "tasks_ready"), ...samples], raw(" union ")),
   );
-}
-
-export function hasWorkedOn(agent: string, taskId: number): Query<boolean> {
-  return mapQuery(scalar(sql`(select ${workedOn(agent)} from tasks t where t.id = ${taskId})`), Boolean);
 }
 
 /** Some open tasks, the queued ones last, since there may be any number of those. */

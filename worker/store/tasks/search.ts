@@ -1,10 +1,10 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Status } from "../../protocol/tasks.ts";
+import type { TaskRow } from "../../rules/model.ts";
 import type { Frequencies, Search } from "../../rules/tasks/lookalikes.ts";
 import { SEARCHED_CHARS, taskTerms, terms, type Wording } from "../../rules/tasks/terms.ts";
 import { fingerprint, unique } from "../../rules/values.ts";
-import { asJson, each, insertRows, mapQuery, plainRows, type Query } from "../query.ts";
-import { lookalikes } from "../schema/tasks.ts";
+import { asJson, each, insertRows, mapQuery, plainRows, type Query, rowsOf } from "../query.ts";
+import { lookalikes, tasks } from "../schema/tasks.ts";
 
 // `search_index` finds tasks by their terms. `search_sample` holds a thinning sample of them, because
 // counting a common term's holders in the whole index would take longer as the board grows.
@@ -19,7 +19,7 @@ const TITLE_WINDOW = 20_000;
 const RECENT_MS = 30 * 86_400_000;
 
 export type Worded = Wording & { id: number; labels: string[] };
-export type Candidate = Wording & { id: number; status: Status; dedupKey: string | null; project: string | null };
+export type Candidate = Wording & Pick<TaskRow, "id" | "status" | "dedupKey" | "project" | "input">;
 
 function sampled(id: number): boolean {
   return id % Math.ceil(id / SAMPLED_WHOLE) === 0;
@@ -83,10 +83,13 @@ export function candidates(searches: Search[], perSearch: number, now: number): 
     cross join tasks t on t.id = r.id where ${current(now)} limit ${perSearch})`;
   const latest = sql`select json_group_array(id) from (select rowid as id from search_index
     where search_index match q.value and rowid > (select max(id) from tasks) - ${TITLE_WINDOW} order by rowid desc limit ${LATEST_PER_TITLE})`;
-  return plainRows(sql`select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey, t.project from tasks t
+  return rowsOf(
+    tasks,
+    sql`select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey, t.project, t.input from tasks t
     where t.id in (select j.value from json_each(${asJson(unique(ranked))}) q cross join json_each((${best})) j
       union all select j.value from json_each(${asJson(unique(titles))}) q cross join json_each((${latest})) j)
-    and ${current(now)}`);
+    and ${current(now)}`,
+  );
 }
 
 function current(now: number): SQL {

@@ -5,6 +5,7 @@ import { iso } from "../../rules/values.ts";
 import type { Extras } from "../commit.ts";
 import { asJson, each, int, raw } from "../query.ts";
 import { descendants, lineage, OPEN } from "./graph.ts";
+import { ANSWERS_TO_OPERATOR } from "./twins.ts";
 
 /** The task's id, and those of its descendants that somebody holds. */
 export function withHeldDescendants(id: number): SQL {
@@ -49,10 +50,10 @@ export function noHeirsBut(heirs: SQL, known: number[]): SQL {
   return sql`not exists (${heirs} except ${each(known)})`;
 }
 
-/** The ids of a task's open heirs that are an operator's, or that stand for one of an operator's. */
+/** The ids of a task's open heirs that are an operator's, or that one of an operator's was merged into or depends on. */
 export function operatorsHeirs(id: number, followUps: boolean): SQL {
   return sql`select t.id from (${descendants(id, followUps)}) d cross join tasks t on t.id = d.id where +t.status in ${raw(OPEN)}
-    and (t.operatorOwned or exists (select 1 from tasks m where m.duplicateOf = t.id and m.operatorOwned)) limit 1`;
+    and (t.operatorOwned or ${raw(ANSWERS_TO_OPERATOR)}) limit 1`;
 }
 
 export function noOperatorsHeirs(id: number, followUps: boolean): SQL {
