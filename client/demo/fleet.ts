@@ -37,6 +37,7 @@ async function live(
     },
     {
       signal: AbortSignal.any([life.signal, options.signal]),
+      graceSeconds: 0,
       onError: (error) => {
         if (!life.signal.aborted && !options.signal.aborted) console.error(error);
       },

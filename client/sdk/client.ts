@@ -1,9 +1,11 @@
-import type { BoardEvent } from "../../worker/protocol/events.ts";
-import { type EventOptions, readEvents } from "./events.ts";
+import type { EventType } from "../../worker/protocol/events.ts";
+import { type EventOf, type EventOptions, readEvents } from "./events.ts";
+import { iterate, type ListArguments, type ListItem, type ListName } from "./lists.ts";
 import { createMethods, type Methods } from "./methods.ts";
+import type { Handlers } from "./run-job.ts";
 import { sleep } from "./time.ts";
 import type { ClientOptions } from "./transport.ts";
-import { type WorkHandler, type WorkOptions, work } from "./work.ts";
+import { type WorkOptions, work } from "./work.ts";
 
 export interface Client extends Methods {
   /**
@@ -11,13 +13,19 @@ export interface Client extends Methods {
    *
    * @example for await (const event of board.events({ cursor: "mailer" })) await handle(event);
    */
-  events(options?: EventOptions): AsyncGenerator<BoardEvent>;
+  events<Type extends EventType = EventType>(options?: EventOptions<Type>): AsyncGenerator<EventOf<Type>>;
   /**
-   * Claims, heartbeats, re-reads when told, and backs off when idle.
+   * Goes through a whole list, and asks for each page when it is needed.
+   *
+   * @example for await (const task of board.iterate("listTasks", { status: "done" })) console.log(task.output);
+   */
+  iterate<Name extends ListName>(list: Name, ...rest: ListArguments<Name>): AsyncGenerator<ListItem<Name>>;
+  /**
+   * Claims, heartbeats, re-reads when told, and backs off when idle. It takes one handler, or one for each kind of task.
    *
    * @example await board.work(async (job) => { await job.step({ set: { found: 3 } }); });
    */
-  work(handler: WorkHandler, options?: WorkOptions): Promise<void>;
+  work(handlers: Handlers, options?: WorkOptions): Promise<void>;
 }
 
 /**
@@ -32,7 +40,8 @@ export function createClient(options: ClientOptions): Client {
   const shared = { sleep: options.sleep ?? sleep, working: new Set<number>() };
   return {
     ...methods,
-    events: (eventOptions) => readEvents(methods, eventOptions),
+    events: (eventOptions = {}) => readEvents(methods, eventOptions, shared.sleep),
+    iterate: (list, ...rest) => iterate(methods, list, ...rest),
     work: (handler, workOptions = {}) => work(methods, handler, workOptions, shared),
   };
 }

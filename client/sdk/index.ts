@@ -1,11 +1,16 @@
 export * from "../../worker/protocol/index.ts";
+export type { ChildResult } from "./children.ts";
 export { type Client, createClient } from "./client.ts";
 export { isOutage, isRefusal, MusterError, type Refusal, UnreachableError } from "./errors.ts";
-export type { EventOptions } from "./events.ts";
+export type { EventOf, EventOptions } from "./events.ts";
 export { Job } from "./job.ts";
 export type { EffectOutcome } from "./job-effect.ts";
+export { defineTask, type KindHandler, type TaskDefinition, type TaskKind } from "./kinds.ts";
+export type { ListItem, ListName } from "./lists.ts";
 export type { MailHandler } from "./mail.ts";
 export type { Observation } from "./observer.ts";
 export type { ToolCall } from "./repeats.ts";
+export { RetryLater } from "./retry-later.ts";
+export type { WorkHandler } from "./run-job.ts";
 export type { CallOptions, ClientOptions } from "./transport.ts";
-export type { WorkHandler, WorkOptions } from "./work.ts";
+export type { WorkOptions } from "./work.ts";

@@ -1,20 +1,39 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Allocation, StepReply } from "../../worker/protocol/allocations.ts";
 import type { Brief } from "../../worker/protocol/brief.ts";
+import type { Json } from "../../worker/protocol/common.ts";
+import type { CheckResult, Spend } from "../../worker/protocol/contract.ts";
 import type { Input, OperationName, Output } from "../../worker/protocol/table.ts";
-import { isOutage, isRefusal } from "./errors.ts";
+import { type ChildResult, childResults, withParentsLabels } from "./children.ts";
+import { isBoardFailure, isRefusal } from "./errors.ts";
+import { JobControls } from "./job-controls.ts";
 import { type EffectCalls, type EffectOutcome, runEffect } from "./job-effect.ts";
+import { type AnyKind, checkState } from "./kinds.ts";
 import type { Methods } from "./methods.ts";
 import { type Observation, Observer } from "./observer.ts";
 import type { ToolCall } from "./repeats.ts";
+import { SpendMeter } from "./spend-meter.ts";
 import { backoffMs, sleep } from "./time.ts";
 import { type CallOptions, isFrozen } from "./transport.ts";
 
 type Body<Name extends OperationName> = Omit<Input<Name>, "id">;
+type Request<Reply> = (id: number, options?: CallOptions) => Promise<Reply>;
+type StepInput<State> = Omit<Body<"step">, "set"> & { set?: { [Key in keyof State]?: State[Key] | null } };
+type Parsed<Kind extends AnyKind, Field extends "input" | "output"> = StandardSchemaV1.InferOutput<
+  NonNullable<Kind["schemas"][Field]>
+>;
 
 const SHORTEST_BEAT_MS = 250;
 
+function withChanges(state: Record<string, Json>, set: Record<string, Json> = {}): Record<string, Json> {
+  const changes = Object.entries(set).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    Object.entries({ ...state, ...Object.fromEntries(changes) }).filter(([, value]) => value !== null),
+  );
+}
+
 /** One allocation, as its holder works through it. */
-export class Job {
+export class Job<In = Json, State = Record<string, Json>> {
   readonly allocation: Allocation;
   /** Replaced at each re-read. */
   brief: Brief;
@@ -22,14 +41,33 @@ export class Job {
   unread = 0;
   /** Called when a reply shows unread mail. */
   onUnread: ((unread: number) => void) | undefined;
+  /** The checks that failed at the last submit, after which the job went on. */
+  failedChecks: CheckResult[] = [];
+  #state: Record<string, Json>;
   readonly #board: Methods;
+  readonly #controls: JobControls;
   readonly #ended = new AbortController();
-  readonly #observer = new Observer(this);
+  readonly #observer: Observer;
+  readonly #meter = new SpendMeter((spent) => this.#book(spent));
 
-  constructor(board: Methods, granted: { allocation: Allocation; brief: Brief }) {
+  constructor(board: Methods, granted: { allocation: Allocation; brief: Brief }, controls = new JobControls()) {
     this.#board = board;
     this.allocation = granted.allocation;
     this.brief = granted.brief;
+    this.#state = granted.brief.state;
+    this.#controls = controls;
+    this.#observer = new Observer(this as unknown as Job, controls);
+    this.#meter.setLeft(granted.brief.left);
+  }
+
+  /** The task's input. */
+  get input(): In {
+    return (this.#controls.typed ?? this.brief).input as In;
+  }
+
+  /** The task's state, with every step so far. */
+  get state(): State {
+    return this.#state as State;
   }
 
   /** Aborts when the allocation ends, for whatever reason. */
@@ -38,9 +76,13 @@ export class Job {
   }
 
   /** Records a step. When the board asks for a re-read, `brief` is fresh by the time that this returns. */
-  async step(input: Body<"step"> = {}): Promise<StepReply> {
+  async step(input: StepInput<State> = {}): Promise<StepReply> {
+    const body = input as Body<"step">;
+    if (this.#controls.typed) await checkState(this.#controls.typed.kind, withChanges(this.#state, body.set));
     try {
-      const reply = await this.#call((id) => this.#board.step({ ...input, id }));
+      const reply = await this.#send((id, options) => this.#board.step({ ...body, id }, options));
+      this.#meter.setLeft(reply.left);
+      if (reply.applied) this.#state = withChanges(this.#state, body.set);
       if (reply.progress) this.#observer.noteProgress();
       if (reply.directive === "stop") this.end(reply.reason);
       if (reply.directive === "reread") await this.reread();
@@ -69,8 +111,20 @@ export class Job {
     return this.#observer.observe(call);
   }
 
+  /**
+   * Counts what a model has just used. It reaches the board within seconds, and at once when it uses up a budget,
+   * which ends the job. Without an amount, it sends what has been gathered.
+   *
+   * @example await job.spend({ tokens: usage.totalTokens, usd: 0.02 });
+   */
+  spend(amount?: Spend): Promise<void> {
+    return amount ? this.#meter.add(amount) : this.#meter.flush();
+  }
+
   async reread(): Promise<Brief> {
-    this.brief = (await this.#call((id) => this.#board.reread({ id }))).brief;
+    this.brief = (await this.#send((id, options) => this.#board.reread({ id }, options))).brief;
+    this.#state = this.brief.state;
+    this.#meter.setLeft(this.brief.left);
     this.#observer.rereadDue = false;
     return this.brief;
   }
@@ -96,30 +150,49 @@ export class Job {
   ): Promise<EffectOutcome<Value>> {
     const calls: EffectCalls = {
       signal: this.signal,
-      request: (input) => this.#call((id) => this.#board.requestEffect({ ...input, id })),
-      settle: (input) => this.#board.settleEffect(input),
+      request: (input) => this.#requestEffect(input),
+      // A receipt is worth sending even after the job has ended.
+      settle: (input) => this.#controls.resend((options) => this.#board.settleEffect(input, options)),
     };
-    return runEffect(calls, onceKey, target, fn);
+    return this.#controls.trackEffect(runEffect(calls, onceKey, target, fn));
   }
 
-  /** Ends the job, unless a state check fails: then `brief` is fresh and the job goes on. */
+  /** Ends the job, unless a state or output check fails: then `brief` is fresh and the job goes on. */
   async submit(input: Body<"submit"> = {}): Promise<Output<"submit">> {
-    const reply = await this.#call((id) => this.#board.submit({ ...input, id }));
+    const reply = await this.#send((id, options) => this.#board.submit({ ...input, id }, options));
+    this.failedChecks = reply.checks.filter(({ result }) => result === "fail");
     if (reply.directive === "reread") await this.reread();
     else this.end("submitted");
     return reply;
   }
 
+  /**
+   * Files children, all or none, and ends the job. The handler is called again when they have closed.
+   *
+   * @example if (job.brief.children.length === 0) return job.spawn(parts.map((title) => ({ title })));
+   */
+  async spawn(tasks: Body<"spawn">["tasks"], more: Omit<Body<"spawn">, "tasks"> = {}): Promise<undefined> {
+    const children = withParentsLabels(tasks, this.brief.labels);
+    await this.#last("spawned", (id, options) => this.#board.spawn({ ...more, tasks: children, id }, options));
+  }
+
+  /** How each child ended, oldest first, failed ones too. With a kind, only its tasks, typed by its schemas. */
+  results(): Promise<ChildResult[]>;
+  results<Kind extends AnyKind>(kind: Kind): Promise<ChildResult<Parsed<Kind, "input">, Parsed<Kind, "output">>[]>;
+  results(kind?: AnyKind): Promise<ChildResult<unknown, unknown>[]> {
+    return this.#controls.resend(() => childResults(this.#board, this.brief, kind), this.signal);
+  }
+
   verdict(input: Body<"verdict">): Promise<Output<"verdict">> {
-    return this.#last("verdict", (id) => this.#board.verdict({ ...input, id }));
+    return this.#last("verdict", (id, options) => this.#board.verdict({ ...input, id }, options));
   }
 
   release(input: Body<"release"> = {}): Promise<Output<"release">> {
-    return this.#last("released", (id) => this.#board.release({ ...input, id }));
+    return this.#last("released", (id, options) => this.#board.release({ ...input, id }, options));
   }
 
   escalate(input: Body<"escalate"> = {}): Promise<Output<"escalate">> {
-    return this.#last("escalated", (id) => this.#board.escalate({ ...input, id }));
+    return this.#last("escalated", (id, options) => this.#board.escalate({ ...input, id }, options));
   }
 
   /** Heartbeats until the job ends. It times the lease by this machine's clock alone, so skew does no harm. */
@@ -135,10 +208,11 @@ export class Job {
       try {
         await this.heartbeat({}, { retries: 0, timeoutSeconds, signal: this.signal });
         [lapsesAt, pauseMs, failures] = [Date.now() + leaseMs, beatMs, 0];
+        this.#meter.flush().catch(() => undefined);
       } catch (error) {
         // No lease runs during an export's freeze.
         if (isFrozen(error)) lapsesAt = Date.now() + leaseMs;
-        if (!isOutage(error) || Date.now() >= lapsesAt) this.end(error);
+        if (!isBoardFailure(error) || Date.now() >= lapsesAt) this.end(error);
         pauseMs = isRefusal(error) ? beatMs : backoffMs(failures++, SHORTEST_BEAT_MS, beatMs);
       }
     }
@@ -149,13 +223,32 @@ export class Job {
     this.#ended.abort(reason);
   }
 
-  async #last<Reply extends { unread: number }>(
-    reason: string,
-    request: (id: number) => Promise<Reply>,
-  ): Promise<Reply> {
-    const reply = await this.#call(request);
+  async #last<Reply extends { unread: number }>(reason: string, request: Request<Reply>): Promise<Reply> {
+    const reply = await this.#send(request, reason === "released");
     this.end(reason);
     return reply;
+  }
+
+  /** The board counts spend even on an allocation that has ended. */
+  async #book(spent: Spend): Promise<void> {
+    await this.#controls
+      .resend((options) => this.heartbeat({ spent }, options), this.signal)
+      .catch((error: unknown) => isRefusal(error, "allocation_ended") || Promise.reject(error));
+  }
+
+  /** The board repeats a go-ahead only to the retries of one call, so it is the client that resends this one. */
+  async #requestEffect(input: Body<"requestEffect">): Promise<Output<"requestEffect">> {
+    if (this.#controls.stopped) this.signal.throwIfAborted();
+    const patient = this.#controls.resends && !this.signal.aborted;
+    const options = patient ? { retries: Infinity, signal: this.signal } : undefined;
+    return this.#call((id) => this.#board.requestEffect({ ...input, id }, options));
+  }
+
+  /** Sends a write after the spend before it, and again through an outage for as long as the lease lasts. */
+  async #send<Reply extends { unread: number }>(request: Request<Reply>, evenIfStopped = false): Promise<Reply> {
+    await this.#meter.flush();
+    if (this.#controls.stopped && !evenIfStopped) this.signal.throwIfAborted();
+    return this.#call((id) => this.#controls.resend((options) => request(id, options), this.signal));
   }
 
   async #call<Reply extends { unread: number }>(request: (id: number) => Promise<Reply>): Promise<Reply> {

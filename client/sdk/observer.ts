@@ -1,4 +1,5 @@
 import type { Job } from "./job.ts";
+import type { JobControls } from "./job-controls.ts";
 import { type CallHistory, judgeCall, NO_CALLS, type ToolCall } from "./repeats.ts";
 
 /** What to do after a tool call. */
@@ -13,16 +14,16 @@ export interface Observation {
 
 /** Applies the rule on repeats to one job. It asks the board nothing while the calls are new. */
 export class Observer {
-  /** The last observation ended a run, and no other has begun. */
-  interrupted = false;
   /** A heartbeat has found that the board wants the brief read again. */
   rereadDue = false;
   readonly #job: Job;
+  readonly #controls: JobControls;
   #history: CallHistory = NO_CALLS;
   #restarts = 0;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(job: Job) {
+  constructor(job: Job, controls: JobControls) {
+    this.#controls = controls;
     this.#job = job;
   }
 
@@ -36,7 +37,7 @@ export class Observer {
   /** A new state is to an SDK's agent what new file content is to a coding agent. */
   noteProgress(): void {
     this.#history = { ...NO_CALLS, contents: this.#history.contents };
-    this.interrupted = false;
+    this.#controls.interrupted = false;
   }
 
   async #judge(call: ToolCall): Promise<Observation> {
@@ -54,7 +55,7 @@ export class Observer {
   async #act(call: ToolCall): Promise<Observation> {
     const { history, directive, reason } = judgeCall(this.#history, call, this.#job.brief.budget.repeats);
     this.#history = history;
-    this.interrupted = directive === "restart";
+    this.#controls.interrupted = directive === "restart";
     if (directive === "restart") await this.#recordNoop(reason);
     else if (this.rereadDue) {
       await this.#job.reread();
@@ -74,6 +75,6 @@ export class Observer {
     const { applied } = await job.step({ note });
     // The board refuses a step while it waits for a re-read, which that refusal has now brought about.
     if (!applied && !job.signal.aborted) await job.step({ note });
-    this.interrupted = true;
+    this.#controls.interrupted = true;
   }
 }

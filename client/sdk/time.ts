@@ -16,3 +16,10 @@ export const sleep: Sleep = (ms, signal) =>
 export function backoffMs(round: number, baseMs: number, capMs: number): number {
   return Math.min(capMs, baseMs * 2 ** round) * (0.5 + Math.random() / 2);
 }
+
+/** Waits for a promise to settle, but no longer than `ms`. */
+export async function within(promise: Promise<unknown>, ms: number, pause: Sleep = sleep): Promise<void> {
+  const settled = new AbortController();
+  await Promise.race([Promise.allSettled([promise]), pause(ms, settled.signal)]);
+  settled.abort();
+}

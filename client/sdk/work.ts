@@ -2,22 +2,19 @@ import { DEFAULT_LEASE_SECONDS, LIMITS } from "../../worker/protocol/limits.ts";
 import type { Input } from "../../worker/protocol/table.ts";
 import type { Wait } from "../../worker/protocol/tasks.ts";
 import { claimer } from "./claimer.ts";
-import { isOutage, isRefusal } from "./errors.ts";
+import { isBoardFailure } from "./errors.ts";
 import { Job } from "./job.ts";
+import { JobControls } from "./job-controls.ts";
 import { type MailHandler, MailReader } from "./mail.ts";
 import type { Methods } from "./methods.ts";
+import { type Handlers, runJob } from "./run-job.ts";
 import { backoffMs, type Sleep } from "./time.ts";
 
-/**
- * Does one allocation's work. Returning submits it, with the returned text as the summary; throwing
- * releases it. It is called again, with a fresh brief, when the board wants a re-read before that.
- */
-// biome-ignore lint/suspicious/noConfusingVoidType: a handler need not return anything
-export type WorkHandler = (job: Job) => Promise<string | void> | string | void;
-
 export interface WorkOptions extends Omit<Input<"claim">, "wakeOnMail" | "peek" | "supervised"> {
-  /** Stops the loop, and releases what it holds. */
+  /** Stops the loop. A job that does not finish within `graceSeconds` is aborted and released. */
   signal?: AbortSignal;
+  /** 20 by default. */
+  graceSeconds?: number;
   /** Return after a wait that brings nothing. By default the loop never ends. */
   exitWhenIdle?: boolean;
   onIdle?: (waitingOn: Wait[]) => void;
@@ -28,6 +25,9 @@ export interface WorkOptions extends Omit<Input<"claim">, "wakeOnMail" | "peek" 
 }
 
 const WAITS_BEFORE_BACKOFF = 3;
+const GRACE_SECONDS = 20;
+/** The loop's longest pause for a provider. A loop that exits when idle waits twice this for a task that it put off. */
+const LONGEST_PAUSE_MS = 60_000;
 
 /** What the loops of one client have in common. */
 interface Shared {
@@ -36,74 +36,31 @@ interface Shared {
   working: Set<number>;
 }
 
-function clip(text: string): string {
-  return text.slice(0, LIMITS.text).toWellFormed();
-}
-
-async function runHandler(job: Job, handler: WorkHandler): Promise<void> {
-  while (!job.signal.aborted) {
-    try {
-      if (job.brief.rereadRequired) await job.reread();
-      const summary = await handler(job);
-      if (job.signal.aborted) return;
-      if (job.allocation.kind === "verification") throw new Error("The handler returned without a verdict.");
-      await job.submit({ summary: summary && typeof summary === "string" ? clip(summary) : undefined });
-    } catch (error) {
-      if (!isRefusal(error, "reread_required")) throw error;
-    }
-  }
-}
-
-/** Returns whether the job ended without an error. */
-async function runJob(
-  job: Job,
-  handler: WorkHandler,
-  options: WorkOptions,
-  report: NonNullable<WorkOptions["onError"]>,
-  takenUp = false,
-): Promise<boolean> {
-  let releasing: Promise<unknown> | undefined;
-  const release = (note: string, retryAfterSeconds?: number): void => {
-    releasing ??= job.release({ note: clip(note), retryAfterSeconds }).catch((error: unknown) => job.end(error));
-  };
-  const stop = (): void => {
-    release("The agent was stopped.", 0);
-    // At once, or a handler that returns early would submit half of the work ahead of the release.
-    job.end("released");
-  };
-  options.signal?.addEventListener("abort", stop);
-  const beating = job.keepAlive((options.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000);
-  try {
-    if (options.signal?.aborted) stop();
-    // Its lease ran on while the agent was away, and may not last until the first heartbeat is due.
-    else if (takenUp) await job.heartbeat();
-    await runHandler(job, handler);
-    return true;
-  } catch (error) {
-    if (job.signal.aborted) return true;
-    report(error, job);
-    release(
-      `The agent failed: ${error instanceof Error ? error.message : String(error)}`,
-      isOutage(error) ? 0 : undefined,
-    );
-    return false;
-  } finally {
-    options.signal?.removeEventListener("abort", stop);
-    await releasing;
-    job.end();
-    await beating;
-  }
+/** The labels by which a claim asks only for the kinds that there are handlers for. */
+function kindLabels(handlers: Handlers): Pick<Input<"claim">, "anyLabels"> {
+  if (typeof handlers === "function") return {};
+  const anyLabels = handlers.map(({ kind }) => kind.label);
+  if (anyLabels.length === 0 || new Set(anyLabels).size < anyLabels.length)
+    throw new TypeError("work needs a handler, or a list with one handler for each kind of task.");
+  return { anyLabels };
 }
 
 /** Claims and works until it is stopped. An agent that comes back first takes up what it still holds. */
-export async function work(board: Methods, handler: WorkHandler, options: WorkOptions, shared: Shared): Promise<void> {
+export async function work(board: Methods, handlers: Handlers, options: WorkOptions, shared: Shared): Promise<void> {
   const { sleep, working } = shared;
-  const { signal, exitWhenIdle, onIdle, onMail, onError = (error) => console.error(error), ...claim } = options;
+  const { signal, exitWhenIdle, onIdle, onMail, onError = (error) => console.error(error), ...rest } = options;
+  const { graceSeconds = GRACE_SECONDS, ...asked } = rest;
+  const claim = { ...asked, ...kindLabels(handlers) };
+  const leaseMs = (claim.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000;
+  const terms = { handlers, leaseMs, graceMs: graceSeconds * 1000, signal, sleep, report: onError };
   const waitSeconds = claim.waitSeconds ?? (exitWhenIdle ? 0 : LIMITS.waitSeconds);
   const mail = onMail && new MailReader(board, onMail, onError, signal);
   const next = claimer(board, claim, waitSeconds, working, signal);
 
   let fruitless = 0;
+  let putOff = 0;
+  /** How much longer the task that was last put off rests. */
+  let restingMs = 0;
   while (!signal?.aborted) {
     try {
       // Mail is never read across a claim, since a granted claim ends the turn that its replies belong to.
@@ -113,14 +70,30 @@ export async function work(board: Methods, handler: WorkHandler, options: WorkOp
         // This client runs more loops than `allocationsPerAgent` allows it tasks.
         fruitless = WAITS_BEFORE_BACKOFF;
       } else if (claimed?.allocation) {
-        const job = new Job(board, claimed);
+        const controls = new JobControls(leaseMs, sleep);
+        const job = new Job(board, claimed, controls);
         job.onUnread = (unread) => mail?.catchUp(unread, job.signal.aborted ? undefined : job);
         if (claimed.unread > 0) job.onUnread(claimed.unread);
         working.add(job.allocation.id);
-        const ended = runJob(job, handler, options, onError, claimed.takenUp);
-        fruitless = (await ended.finally(() => working.delete(job.allocation.id))) ? 0 : fruitless + 1;
+        // The task rests longer than the loop, so that one which always fails lets the others by.
+        const pauseMs = backoffMs(putOff, 1_000, LONGEST_PAUSE_MS);
+        const ended = runJob(job, controls, {
+          ...terms,
+          takenUp: !!claimed.takenUp,
+          restSeconds: (2 * pauseMs) / 1000,
+        });
+        const { failed, restSeconds } = await ended.finally(() => working.delete(job.allocation.id));
+        putOff = restSeconds === undefined ? 0 : putOff + 1;
+        fruitless = failed && putOff === 0 ? fruitless + 1 : 0;
+        if (restSeconds !== undefined) {
+          await sleep(pauseMs, signal);
+          if (restSeconds * 1000 <= 2 * LONGEST_PAUSE_MS) restingMs = Math.max(restingMs, restSeconds * 1000 - pauseMs);
+        }
       } else if (claimed && claimed.unread > 0 && mail?.failing === false) {
         await mail.catchUp(claimed.unread);
+      } else if (claimed && exitWhenIdle && restingMs > 0) {
+        await sleep(restingMs, signal);
+        restingMs = 0;
       } else if (claimed) {
         onIdle?.(claimed.waitingOn);
         if (exitWhenIdle) return;
@@ -128,7 +101,7 @@ export async function work(board: Methods, handler: WorkHandler, options: WorkOp
       }
     } catch (error) {
       if (signal?.aborted) return;
-      if (!isOutage(error)) throw error;
+      if (!isBoardFailure(error)) throw error;
       onError(error);
       fruitless = Math.max(fruitless + 1, WAITS_BEFORE_BACKOFF);
     }

@@ -3,8 +3,7 @@ import { connect } from "../../common/connect.ts";
 import { wholeNumber } from "../../common/option-parsers.ts";
 import { print, styled, warn } from "../../common/terminal/print.ts";
 import { safeJson } from "../../common/terminal/safe.ts";
-import { type EventType, isOutage } from "../../sdk/index.ts";
-import { backoffMs, sleep } from "../../sdk/time.ts";
+import type { EventType } from "../../sdk/index.ts";
 import { defineCommand } from "../define.ts";
 import { showEvent } from "../views/events.ts";
 
@@ -20,23 +19,14 @@ async function watch({ after: from, cursor, task: taskId, type, json }: WatchOpt
   const board = connect();
   // Only this first read gives up on an outage, so a wrong address is reported and a restart is waited out.
   const { head } = await board.listEvents({ after: from, cursor, taskId, type, limit: 1 });
-  let after = cursor === undefined ? (from ?? head) : undefined;
+  const after = cursor === undefined ? (from ?? head) : undefined;
   warn(
     styled("dim", `Watching ${cursor === undefined ? `after event ${after}` : `from cursor ${cursor}`}. Ctrl-C stops.`),
   );
-  for (let outages = 0; ; outages += 1) {
-    try {
-      for await (const event of board.events({ after, cursor, taskId, type })) {
-        print(json ? safeJson(event) : showEvent(event));
-        after = event.seq;
-        outages = 0;
-      }
-    } catch (error) {
-      if (!isOutage(error)) throw error;
-      if (outages === 0) warn(styled("yellow", `${(error as Error).message} Trying again until it is back.`));
-      await sleep(backoffMs(outages, 500, 15_000));
-    }
-  }
+  const onError = (error: unknown): void =>
+    warn(styled("yellow", `${(error as Error).message} Trying again until it is back.`));
+  for await (const event of board.events({ after, cursor, taskId, type, onError }))
+    print(json ? safeJson(event) : showEvent(event));
 }
 
 export function watchCommand(program: Command): void {

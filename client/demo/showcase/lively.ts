@@ -60,7 +60,7 @@ async function feed(planner: Client, paceMs: number, signal: AbortSignal): Promi
 
 /** Works the board until the signal stops it. An agent that the operator revokes stops, and the rest go on. */
 export async function keepLively(cast: Cast, paceMs: number, signal: AbortSignal): Promise<void> {
-  const options = { signal, onError: () => undefined };
+  const options = { signal, graceSeconds: 0, onError: () => undefined };
   await Promise.allSettled([
     ...[cast.atlas, cast.birch, cast.cedar, cast.delta].map((agent) => agent.work(worker(paceMs), options)),
     cast.reviewer.work(verifier(paceMs), options),

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createClient, isRefusal, Job, UnreachableError } from "../../client/sdk/index.ts";
-import { newBoard } from "../support/board.ts";
+import { createClient, isRefusal, Job, UnreachableError } from "../../../client/sdk/index.ts";
+import { newBoard } from "../../support/board.ts";
 
 const PATIENT = { timeout: 60_000 };
 const problem = (code, status, headers) => Response.json({ code, status, detail: code, hint: "" }, { status, headers });
@@ -166,15 +166,17 @@ test("an allocation that is taken up again is renewed before the handler runs", 
 });
 
 test.each([
-  ["too long", "x".repeat(20_000), "x".repeat(16_000)],
-  ["not text", { directive: "continue" }, null],
-])("finished work is submitted though what the handler returns is %s", async (_, returned, summary) => {
+  ["an object", { at: new Date(0), list: [1] }, null, { at: "1970-01-01T00:00:00.000Z", list: [1] }],
+  ["false", false, null, false],
+  ["long text", "x".repeat(20_000), expect.stringMatching(/^x+ \[…cut: the task's output/), "x".repeat(20_000)],
+  ["text too long for an output", "x".repeat(70_000), expect.stringMatching(/^x+ \[…cut\]$/), null],
+])("what the handler returns is submitted, when it is %s", async (_, returned, summary, output) => {
   const { board, taskId, worker } = await oneTask();
   await worker.work(() => returned, { exitWhenIdle: true });
-  expect((await board.task(taskId)).verification).toMatchObject({ summary });
+  expect(await board.task(taskId)).toMatchObject({ verification: { summary }, output });
 });
 
-test("a loop that is stopped aborts its job at once, and submits nothing", async () => {
+test("a loop that is stopped with no grace aborts its job at once, and submits nothing", async () => {
   const { board, taskId, worker } = await oneTask();
   const stop = new AbortController();
   let aborted = false;
@@ -182,7 +184,7 @@ test("a loop that is stopped aborts its job at once, and submits nothing", async
     stop.abort();
     aborted = job.signal.aborted;
   };
-  await worker.work(handler, { signal: stop.signal });
+  await worker.work(handler, { signal: stop.signal, graceSeconds: 0 });
   expect(aborted).toBe(true);
   expect(await board.task(taskId)).toMatchObject({ status: "queued", spent: { attempts: 0 } });
 });
@@ -197,7 +199,7 @@ test.each([
     reason === "frozen"
       ? Response.json({ code: "unavailable", reason }, { status: 503 })
       : new Promise((_, reject) => signal.addEventListener("abort", reject));
-  const job = new Job(createClient({ url: "http://board.test", fetch }), { allocation: { id: 1 } });
+  const job = new Job(createClient({ url: "http://board.test", fetch }), { allocation: { id: 1 }, brief: {} });
   const beating = job.keepAlive(30_000);
   await vi.advanceTimersByTimeAsync(29_000);
   expect(job.signal.aborted).toBe(false);
