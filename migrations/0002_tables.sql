@@ -14,11 +14,39 @@ CREATE TABLE `comments` (
 --> statement-breakpoint
 CREATE INDEX `comments_task` ON `comments` (`taskId`);--> statement-breakpoint
 CREATE INDEX `comments_decisions` ON `comments` (`taskId`) WHERE kind in ('answer', 'guidance');--> statement-breakpoint
+CREATE TABLE `daily_spend` (
+	`project` text PRIMARY KEY NOT NULL,
+	`capTokens` integer,
+	`capMicroUsd` integer,
+	`until` integer NOT NULL,
+	`tokens` integer NOT NULL,
+	`microUsd` integer NOT NULL,
+	`reachedAt` integer
+);
+--> statement-breakpoint
+CREATE INDEX `daily_spend_reached` ON `daily_spend` (`until`) WHERE reachedAt is not null;--> statement-breakpoint
+CREATE TABLE `projects` (
+	`name` text PRIMARY KEY NOT NULL,
+	`settings` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `projects_paused` ON `projects` (`name`) WHERE settings ->> 'paused';--> statement-breakpoint
+CREATE TABLE `spend` (
+	`at` integer NOT NULL,
+	`taskId` integer NOT NULL,
+	`agent` text NOT NULL,
+	`project` text NOT NULL,
+	`tokens` integer NOT NULL,
+	`microUsd` integer NOT NULL,
+	PRIMARY KEY(`at`, `taskId`, `agent`, `project`)
+);
+--> statement-breakpoint
 DROP INDEX `tasks_ready_labels`;--> statement-breakpoint
 DROP INDEX `tasks_ready`;--> statement-breakpoint
 DROP INDEX `tasks_awaiting`;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `project` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `dueAt` integer;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `lesson` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `wokenAt` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `requires` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `protect` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
@@ -32,6 +60,7 @@ CREATE INDEX `tasks_asleep` ON `tasks` (`notBefore`) WHERE status = 'queued' and
 CREATE INDEX `tasks_escalated_title` ON `tasks` (`titleKey`) WHERE status = 'escalated';--> statement-breakpoint
 CREATE INDEX `tasks_ready` ON `tasks` (`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0;--> statement-breakpoint
 CREATE INDEX `tasks_awaiting` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE awaitsVerifier = 1;--> statement-breakpoint
+ALTER TABLE `agents` ADD `projects` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `unseen` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `refusals` integer DEFAULT 0 NOT NULL;--> statement-breakpoint

@@ -28,3 +28,8 @@ insert into comments (taskId, kind, author, role, createdAt, question, body)
 select taskId, kind, actor, coalesce((select role from roles where name = actor and roles.seq < said.seq order by seq desc limit 1),
   'operator'), at, question, body
 from said where body != '' and not exists (select 1 from comments) order by seq, kind;
+--> statement-breakpoint
+-- All spend so far, from the event log.
+insert into spend (at, taskId, agent, project, tokens, microUsd)
+  select at - at % 900000, taskId, actor, '', total(data ->> 'tokens'), total(round((data ->> 'usd') * 1e6)) from events
+  where type = 'spend.recorded' and not exists (select 1 from spend) group by 1, 2, 3 order by 1, 2, 3;

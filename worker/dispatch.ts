@@ -7,6 +7,7 @@ import { Refusal, refuse, refuseField } from "./rules/refusal.ts";
 import { fingerprint } from "./rules/values.ts";
 import { attempt } from "./runtime/attempts.ts";
 import { Call } from "./runtime/call.ts";
+import { expectWithinProjects } from "./runtime/confinement.ts";
 import type { Context } from "./runtime/context.ts";
 import type { Services } from "./runtime/environment.ts";
 import type { Handler } from "./runtime/handler.ts";
@@ -81,7 +82,12 @@ export async function execute(services: Services, limiter: RateLimiter, invocati
   });
   const idempotency =
     key === undefined || operations[name].method === "GET" ? undefined : { key, request: fingerprint([name, input]) };
-  const call = new Call(services, { credential, idempotency, signal, admit, settleDue });
+  const admitWithInput = (session: Session, call: Call): Promise<void> | undefined => {
+    admit(session);
+    const own = session.caller?.projects ?? [];
+    return own.length > 0 ? expectWithinProjects(call, own, name, input as Record<string, unknown>) : undefined;
+  };
+  const call = new Call(services, { credential, idempotency, signal, admit: admitWithInput, settleDue });
   const reply = await attempt(call, (ctx) => runOrReplay(ctx, invocation, input as never));
   if (name === "updatePolicy") limiter.reset();
   return reply;

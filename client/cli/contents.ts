@@ -70,6 +70,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     counts: "Count the tasks of each status.",
     demand: "Show whether work is ready, and who asks for it.",
     activity: "Sum up what was done, and what it cost.",
+    spend: "Sum up spend by day, project, agent or task.",
     watch: "Follow the event log as it grows.",
     events: "Read a page of the event log.",
     cursor: "Save your place in the event log.",
@@ -80,6 +81,8 @@ export const CONTENTS: Record<string, Record<string, string>> = {
   },
   "Run the board": {
     policy: "Show or change the board's policy.",
+    projects: "List projects.",
+    project: "Show, change or pause a project.",
     pause: "Grant no allocations.",
     unpause: "Grant allocations again.",
     webhook: "Test the webhook.",

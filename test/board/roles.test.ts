@@ -13,7 +13,7 @@ const MAY_CALL = {
   or: "reportFact",
   vco: "verdict",
   co: "plan approve reject cancel amend merge unmerge resolve",
-  wvco: "claim comment heartbeat reread release escalate saveNotes sendMessage inbox",
+  wvco: "claim comment heartbeat reread release escalate reportSpend saveNotes sendMessage inbox",
   wvcob: "saveCursor",
 };
 

@@ -23,6 +23,8 @@ async function planTasks(admin) {
     ],
   });
   await admin.amend({ id: refs.goal, reason: "For the auditor.", addConstraints: ["Keep the logs."] });
+  await admin.putProject({ name: "shop", constraints: [AWKWARD], dailyBudget: { usd: 50, timeZone: "Europe/Berlin" } });
+  await admin.reportSpend({ project: "shop", spent: { usd: 0.25 } });
   await admin.cancel({ id: refs.drop, reason: "Nobody reads it." });
   await admin.propose({ title: "Fix the rounding error in the invoice totals" });
   await admin.propose({ title: "Fix the rounding error in invoice totals" });

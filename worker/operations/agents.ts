@@ -1,7 +1,9 @@
+import type { Agent } from "../protocol/agents.ts";
 import { ADMIN, BOARD } from "../protocol/agents.ts";
 import type { Output } from "../protocol/table.ts";
 import { presentAgent } from "../rules/present.ts";
 import { refuse, refuseField } from "../rules/refusal.ts";
+import { same } from "../rules/values.ts";
 import { revoke } from "../rules/work/leases.ts";
 import type { Context } from "../runtime/context.ts";
 import { mintToken } from "../runtime/credentials.ts";
@@ -12,9 +14,14 @@ import { agentByName, agentPage, agentUnchanged, insertAgent, updateAgentRow } f
 import { family } from "../store/tasks/family.ts";
 import { holdsNothing, tasksHeldByName } from "../store/work/allocations.ts";
 
+function expectConfinable({ role, projects }: Agent): void {
+  if (role === "operator" && projects.length > 0)
+    refuseField("invalid", "projects", "an operator could make itself another token. Confine a coordinator instead.");
+}
+
 export const createAgent: Handler<"createAgent"> = async (
   ctx,
-  { name, role, autoApprove = false, factPrefixes = [], skills = [] },
+  { name, role, autoApprove = false, factPrefixes = [], skills = [], projects = [] },
 ) => {
   const { taken } = await ctx.load({ taken: agentByName(name) });
   if (taken || name.toLowerCase() === BOARD) {
@@ -22,10 +29,22 @@ export const createAgent: Handler<"createAgent"> = async (
   }
   const { token, tokenHash } = mintToken();
   const row: AgentRow = {
-    ...{ name, role, autoApprove, factPrefixes, skills, tokenHash, rev: 0, status: "active", createdAt: ctx.now },
+    ...{
+      name,
+      role,
+      autoApprove,
+      factPrefixes,
+      skills,
+      projects,
+      tokenHash,
+      rev: 0,
+      status: "active",
+      createdAt: ctx.now,
+    },
     ...{ windowStartedAt: 0, windowMutations: 0, progressAfter: 0, notes: "" },
   };
   const agent = presentAgent(row);
+  expectConfinable(agent);
   const draft = ctx.draft();
   draft.log("agent.created", null, { agent });
   await ctx.commit(draft, { agent, token: null }, { writes: insertAgent(row) });
@@ -43,7 +62,7 @@ export const whoami: Handler<"whoami"> = async (ctx) => {
   return { agent: presentAgent(ctx.caller) };
 };
 
-/** Changes an agent. Revoking it or giving it another role also ends its allocations. */
+/** Changes an agent. Revoking it or giving it another role or other projects also ends its allocations. */
 export async function changeAgent(
   ctx: Context,
   name: string,
@@ -61,9 +80,10 @@ export async function changeAgent(
     ...Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined)),
   };
   const agent = presentAgent({ ...before, ...fields });
+  expectConfinable(agent);
   const draft = ctx.draft(loaded);
   draft.log(event, null, { agent });
-  const unseated = agent.status === "revoked" || agent.role !== before.role;
+  const unseated = agent.status === "revoked" || agent.role !== before.role || !same(agent.projects, before.projects);
   for (const allocation of draft.liveAllocations()) {
     if (unseated && allocation.agent === name) revoke(draft, allocation);
   }

@@ -1,4 +1,5 @@
 // The compiler checks that these files hold a handler for each row of the table of operations.
+
 export * from "./agents.ts";
 export * from "./attention/list.ts";
 export * from "./attention/webhook.ts";
@@ -15,6 +16,8 @@ export * from "./mail/held.ts";
 export * from "./mail/inbox.ts";
 export * from "./mail/messages.ts";
 export * from "./policy.ts";
+export * from "./projects/settings.ts";
+export * from "./projects/spend.ts";
 export * from "./sweep/sweep.ts";
 export * from "./tasks/amend.ts";
 export * from "./tasks/comments.ts";

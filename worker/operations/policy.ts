@@ -1,8 +1,11 @@
 import { EVERY_INBOX } from "../rules/mail/addressing.ts";
 import { changePolicy } from "../rules/policy.ts";
+import { same } from "../rules/values.ts";
 import type { Handler } from "../runtime/handler.ts";
 import { resumeDelivery } from "../store/mail/held.ts";
 import { storePolicy } from "../store/policy.ts";
+import { demandRereadsIn } from "../store/projects/settings.ts";
+import { resetDailySpend } from "../store/projects/spend.ts";
 
 export const getPolicy: Handler<"getPolicy"> = async (ctx) => {
   await ctx.load({});
@@ -19,7 +22,12 @@ export const updatePolicy: Handler<"updatePolicy"> = async (ctx, change) => {
     draft,
     { policy },
     {
-      writes: [storePolicy(policy), ...(resumed ? resumeDelivery(ctx.now) : [])],
+      writes: [
+        storePolicy(policy),
+        ...(same(policy.constraints, ctx.policy.constraints) ? [] : [demandRereadsIn(undefined)]),
+        ...(same(policy.dailyBudget, ctx.policy.dailyBudget) ? [] : resetDailySpend("", policy.dailyBudget, ctx.now)),
+        ...(resumed ? resumeDelivery(ctx.now) : []),
+      ],
       news: () => ({ agents: resumed ? EVERY_INBOX : [] }),
     },
   );

@@ -17,6 +17,7 @@ export const agent = z.object({
   autoApprove: z.boolean(),
   factPrefixes: z.array(z.string()),
   skills: z.array(z.string()),
+  projects: z.array(z.string()).describe("The projects that its token is confined to; empty for the whole board."),
   createdAt: time,
 });
 export type Agent = z.infer<typeof agent>;

@@ -13,6 +13,7 @@ export const attentionKind = z.enum([
   "verification",
   "stranded",
   "alarm",
+  "budget",
 ]);
 export type AttentionKind = z.infer<typeof attentionKind>;
 

@@ -7,6 +7,7 @@ import { id, json, jsonObject, seq, time } from "./common.ts";
 import { checkResult, spent } from "./contract.ts";
 import { messageKind } from "./mail.ts";
 import { policyChange } from "./policy.ts";
+import { projectRecord } from "./projects.ts";
 import { escalation, taskRecord } from "./tasks.ts";
 
 /** The task's fields that an event replaced. State travels in `set`, and money in `spend.recorded`. */
@@ -29,6 +30,8 @@ export const EVENT_DATA = {
   "agent.rotated": z.object({ agent }),
   "notes.saved": z.object({ length: z.int() }),
   "policy.updated": z.object({ change: policyChange }),
+  "project.updated": z.object({ project: projectRecord }),
+  "spend.reported": z.object({ project: z.string().nullable(), tokens: z.number(), usd: z.number() }),
   "task.proposed": z.object({ task: taskRecord }),
   "task.approved": onTask({ reason }),
   "task.rejected": onTask({ reason }),

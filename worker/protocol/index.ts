@@ -16,6 +16,7 @@ export { mailText } from "./mail-text.ts";
 export type { Imported, ImportRecord, ImportStatus, Original } from "./operations/imports.ts";
 export type { Policy } from "./policy.ts";
 export type { Problem, ProblemCode } from "./problems.ts";
+export type { DailyBudget, Project } from "./projects.ts";
 export { quote } from "./quote.ts";
 export { type Input, type OperationName, type Output, operations } from "./table.ts";
 export {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { words } from "./common.ts";
 import { budget, budgetInput, checksInput } from "./contract.ts";
+import { dailyBudget, houseRules } from "./projects.ts";
 
 const cap = z.int().min(1).max(1e9);
 const list = z.array(words(4_000)).max(200);
@@ -15,6 +16,8 @@ export const policy = z.strictObject({
   verifySeconds: cap.describe("How long a verification may take before it escalates."),
   defaultBudget: budget.describe("The budget of a task that names none."),
   maxBudget: budget.describe("The most that anyone but an operator may grant."),
+  dailyBudget: dailyBudget.nullable().describe("What the whole board may spend in a day; null for no cap."),
+  constraints: houseRules.describe("House rules, which every brief repeats word for word."),
   mutationsPerStep: cap.describe("Most mutations in one step."),
   mutationsPerHour: cap.describe("Most mutations by one agent in an hour."),
   requestsPerMinute: cap.describe("Per agent, approximate; not for operators."),
@@ -47,6 +50,8 @@ export const DEFAULT_POLICY: Policy = {
   verifySeconds: 86_400,
   defaultBudget: { steps: 100, mutations: 500, seconds: 7_200, attempts: 3, noops: 3 },
   maxBudget: { steps: 1_000, mutations: 5_000, seconds: 72_000, attempts: 30, noops: 30 },
+  dailyBudget: null,
+  constraints: [],
   mutationsPerStep: 200,
   mutationsPerHour: 5_000,
   requestsPerMinute: 1_200,

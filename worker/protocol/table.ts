@@ -9,6 +9,7 @@ import { importOperations } from "./operations/imports.ts";
 import { logOperations } from "./operations/log.ts";
 import { mailOperations } from "./operations/mail.ts";
 import { policyOperations } from "./operations/policy.ts";
+import { projectOperations } from "./operations/projects.ts";
 import { sweepOperations } from "./operations/sweep.ts";
 import { taskOperations } from "./operations/tasks.ts";
 import { workOperations } from "./operations/work.ts";
@@ -28,6 +29,7 @@ export const operations = {
   ...sweepOperations,
   ...importOperations,
   ...backupOperations,
+  ...projectOperations,
 };
 
 export type OperationName = keyof typeof operations;

@@ -36,6 +36,7 @@ export const taskInput = z.strictObject({
   notBefore: time.nullable().optional(),
   dedupKey: key.nullable().optional(),
   needsOperator: z.boolean().optional(),
+  lesson: z.boolean().optional().describe("The title is a line for the house rules, not work."),
 });
 export type TaskInput = z.infer<typeof taskInput>;
 
@@ -60,7 +61,7 @@ export const ALLOCATION_GATES = [
   "capacity",
 ] as const;
 export type AllocationGate = (typeof ALLOCATION_GATES)[number];
-export const gate = z.enum([...ALLOCATION_GATES, "project", "skills", "verification", "escalation"]);
+export const gate = z.enum([...ALLOCATION_GATES, "project", "skills", "daily_budget", "verification", "escalation"]);
 export type Gate = z.infer<typeof gate>;
 
 export const wait = z.object({
@@ -153,6 +154,7 @@ export const taskRecord = z.object({
   notBefore: time.nullable(),
   dedupKey: z.string().nullable(),
   needsOperator: z.boolean(),
+  lesson: z.boolean().describe("Approving it makes its title a house rule."),
   proposedBy: z.string(),
   approvedBy: z.string().nullable(),
   contract,

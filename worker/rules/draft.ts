@@ -1,6 +1,7 @@
 import { BOARD } from "../protocol/agents.ts";
 import type { EventData, EventType, TaskChanges } from "../protocol/events.ts";
 import type { Policy } from "../protocol/policy.ts";
+import type { ProjectSettings } from "../protocol/projects.ts";
 import type { Actor, AllocationRow, LoadedTask, TaskRow } from "./model.ts";
 import { presentRecord } from "./present.ts";
 import { refuse } from "./refusal.ts";
@@ -23,6 +24,16 @@ export interface Tracked<Row> {
 export interface Family {
   tasks: LoadedTask[];
   allocations: AllocationRow[];
+  /** Projects that the request names. A loaded task brings its own. */
+  projects?: ReadonlyMap<string, ProjectSettings>;
+}
+
+/** Money that the draft's actor has spent. */
+export interface Charge {
+  taskId: number | null;
+  project: string | null;
+  tokens: number;
+  microUsd: number;
 }
 
 export const BOARD_ACTOR: Actor = {
@@ -32,6 +43,7 @@ export const BOARD_ACTOR: Actor = {
   autoApprove: false,
   factPrefixes: [],
   skills: [],
+  projects: [],
 };
 
 /**
@@ -44,6 +56,8 @@ export class Draft {
   readonly policy: Policy;
   readonly tasks = new Map<number, Tracked<LoadedTask>>();
   readonly allocations = new Map<number, Tracked<AllocationRow>>();
+  readonly projects = new Map<string, ProjectSettings>();
+  readonly charges: Charge[] = [];
   readonly events: DraftEvent[] = [];
   readonly #logged = new Map<number, TaskRow>();
 
@@ -57,7 +71,9 @@ export class Draft {
     for (const task of family.tasks.filter(({ id }) => !this.tasks.has(id))) {
       this.tasks.set(task.id, { before: task, after: { ...task } });
       this.#logged.set(task.id, task);
+      if (task.project && task.projectSettings) this.projects.set(task.project, task.projectSettings);
     }
+    for (const [name, settings] of family.projects ?? []) this.projects.set(name, settings);
     for (const allocation of family.allocations.filter(({ id }) => !this.allocations.has(id))) {
       this.allocations.set(allocation.id, { before: allocation, after: { ...allocation } });
     }

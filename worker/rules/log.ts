@@ -2,9 +2,9 @@ import type { BoardEvent } from "../protocol/events.ts";
 
 // Stored events are never rewritten, so one from format 1 lacks these fields.
 const LATER_FIELDS = {
-  task: { project: null, requires: [], dueAt: null, output: null },
+  task: { lesson: false, project: null, requires: [], dueAt: null, output: null },
   contract: { protect: [], input: null, once: {} },
-  agent: { skills: [] },
+  agent: { projects: [], skills: [] },
 };
 
 function fill(record: object | undefined, fields: object): void {

@@ -2,10 +2,11 @@ import type { Agent } from "../protocol/agents.ts";
 import type { AllocationKind, EndReason, Why } from "../protocol/allocations.ts";
 import type { Json } from "../protocol/common.ts";
 import type { Budget, Check } from "../protocol/contract.ts";
+import type { ProjectSettings } from "../protocol/projects.ts";
 import type { Escalation, Failure, Result, Source, Status, TracedStep, Verification } from "../protocol/tasks.ts";
 
 /** Who is acting. */
-export type Actor = Pick<Agent, "name" | "role" | "status" | "autoApprove" | "factPrefixes" | "skills">;
+export type Actor = Pick<Agent, "name" | "role" | "status" | "autoApprove" | "factPrefixes" | "skills" | "projects">;
 
 /** A task as the rules see it. Times are in milliseconds. Replace a nested value; never edit one. */
 export interface TaskRow {
@@ -25,6 +26,7 @@ export interface TaskRow {
   notBefore: number | null;
   dedupKey: string | null;
   needsOperator: boolean;
+  lesson: boolean;
   source: Source | null;
   createdAt: number;
   finishedAt: number | null;
@@ -79,6 +81,7 @@ export interface TaskRow {
 /** A task with what rules need to know of its surroundings. */
 export interface LoadedTask extends TaskRow {
   hasOpenChildren: boolean;
+  projectSettings?: ProjectSettings;
   unsettledEffects: number;
 }
 

@@ -33,6 +33,7 @@ export function presentRecord(task: TaskRow): TaskRecord {
     notBefore: iso(task.notBefore),
     dedupKey: task.dedupKey,
     needsOperator: task.needsOperator,
+    lesson: task.lesson,
     proposedBy: task.proposedBy,
     approvedBy: task.approvedBy,
     contract: { version, outcome, constraints, checks, budget, scope, watch, protect, input, once },
@@ -71,8 +72,8 @@ export function presentEffect(effect: EffectRow): Effect {
 }
 
 export function presentAgent(agent: Actor & { createdAt: number }): Agent {
-  const { name, role, status, autoApprove, factPrefixes, skills } = agent;
-  return { name, role, status, autoApprove, factPrefixes, skills, createdAt: iso(agent.createdAt) };
+  const { name, role, status, autoApprove, factPrefixes, skills, projects } = agent;
+  return { name, role, status, autoApprove, factPrefixes, skills, projects, createdAt: iso(agent.createdAt) };
 }
 
 export function presentFact({

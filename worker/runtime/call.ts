@@ -14,7 +14,7 @@ export interface CallOptions {
   idempotency?: { key: string; request: string };
   signal?: AbortSignal;
   /** Refuses a caller who may not make this call. */
-  admit?: (session: Session) => void;
+  admit?: (session: Session, call: Call) => void | Promise<void>;
   /** Commits what time has made due, such as lapsed leases. */
   settleDue?: (call: Call) => Promise<unknown>;
 }

@@ -23,14 +23,21 @@ function projectHolders(operation: Operation, input: Fields): Fields[] {
 
 function expectOwn(own: string[], project: unknown, field: string): void {
   if (own.includes(project as string)) return;
-  refuseField("forbidden", field, `your token is confined to ${own.join(", ")}.`, { hint: "Stay within those projects." });
+  refuseField("forbidden", field, `your token is confined to ${own.join(", ")}.`, {
+    hint: "Stay within those projects.",
+  });
 }
 
 /**
  * Holds a token to its projects. It is one rule over the table of operations, so a new operation is closed to such a
  * token until it names a project or a task. A token with one project need not name it.
  */
-export async function expectWithinProjects(call: Call, own: string[], name: OperationName, input: Fields): Promise<void> {
+export async function expectWithinProjects(
+  call: Call,
+  own: string[],
+  name: OperationName,
+  input: Fields,
+): Promise<void> {
   const operation: Operation = operations[name];
   const area = /^\/v1\/(\w+)\/\{/.exec(operation.path)?.[1];
   // A holder's writes are refused for anyone else's allocation, and its own is in its projects.

@@ -86,7 +86,7 @@ export class Context {
     this.#session = loaded as Session;
     // Before the caller is judged: a board in mid-restore may not have their token yet.
     expectServing(this.services, this.session, this.forBackup);
-    admit?.(this.session);
+    await admit?.(this.session, this.call);
     const { idempotencyRecord } = this.session;
     if (idempotencyRecord && idempotencyRecord.at > this.now - IDEMPOTENCY_MS) {
       if (idempotencyRecord.request !== idempotency?.request)
@@ -151,7 +151,8 @@ export class Context {
       idempotency && !options.repeatable ? { ...idempotency, agent: this.caller.name, at: this.now } : undefined;
     const waiting = openTasksIn(reply).map(({ id }) => id);
     const { approval, paused, maxActive } = this.policy;
-    const gates = waiting.length > 0 ? { approval, paused, maxActive, now: this.now } : undefined;
+    const { stops } = this.session;
+    const gates = waiting.length > 0 ? { approval, paused, maxActive, stops, now: this.now } : undefined;
     const fill = { ...options.fill, ...(gates && { "$.gates.blockers": blockersById(waiting) }) };
     // The reply's task must be as the commit found it, even when the commit leaves it alone.
     const shown = (reply as TaskReply).task?.id;

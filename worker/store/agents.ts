@@ -39,6 +39,11 @@ export function updateAgentRow(name: string, fields: Partial<AgentRow>): SQL {
   );
 }
 
+/** An expression for the JSON list of the projects that an agent is confined to. */
+export function projectsOf(agent: SQL): SQL {
+  return sql`(select g.projects from agents g where g.name = ${agent})`;
+}
+
 export function notesOf(agent: SQL): Query<string> {
   const rows = select(build.select({ notes: agents.notes }).from(agents).where(eq(agents.name, agent)));
   return mapQuery(rows, ([row]) => row?.notes ?? "");

@@ -3,6 +3,7 @@ import type { Draft, Tracked } from "../rules/draft.ts";
 import type { AllocationRow } from "../rules/model.ts";
 import { unique } from "../rules/values.ts";
 import { mailWrites } from "./mail/notices.ts";
+import { spendWrites } from "./projects/spend.ts";
 import {
   allOf,
   asJson,
@@ -110,6 +111,7 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
     ...(merged.length > 0 ? followSurvivors(each(merged.map(({ after }) => after.id)), draft.now) : []),
     ...commentWrites(draft),
     ...mailWrites(draft),
+    ...spendWrites(draft),
     ...(extras.writes ?? []),
     ...(own.length + spread.length > 0 || extras.closed ? [refreshBlocked(each(own), spreadSeeds)] : []),
     ...guard([noOpenChildren(tasks), ...(extras.ensures ?? [])]),

@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { EffectRow } from "../rules/model.ts";
+import { inProject } from "./projects/settings.ts";
 import { allOf, asJson, assignments, commas, each, first, insertRows, type Query, raw, rowsOf } from "./query.ts";
 import { effects } from "./schema/work.ts";
 
@@ -42,12 +43,13 @@ export function storeSettlement({ id, happened, result, settledAt, settledBy }: 
 }
 
 export function effectPage(
-  filter: { taskId?: number; onceKey?: string; unsettled?: boolean; after: number },
+  filter: { project?: string; taskId?: number; onceKey?: string; unsettled?: boolean; after: number },
   limit: number,
 ): Query<EffectRow[]> {
   const { taskId, onceKey, unsettled, after } = filter;
   const where = allOf(
     sql`id > ${after}`,
+    inProject("effects.taskId", filter.project),
     taskId !== undefined && sql`taskId = ${taskId}`,
     onceKey !== undefined && sql`onceKey = ${onceKey}`,
     unsettled !== undefined && raw(unsettled ? UNSETTLED : `not (${UNSETTLED})`),

@@ -3,9 +3,11 @@ import { ADMIN } from "../protocol/agents.ts";
 import { DEFAULT_POLICY, type Policy } from "../protocol/policy.ts";
 import type { BackupState } from "../rules/backup.ts";
 import type { Actor } from "../rules/model.ts";
+import type { Stop } from "../rules/projects/stops.ts";
 import type { MutationWindow } from "../rules/work/mutations.ts";
 import { BACKUP_STATE, TAKES_WRITES } from "./backup/state.ts";
 import { APPLIED_MIGRATION } from "./migrations.ts";
+import { STOPS } from "./projects/spend.ts";
 import { first, mapQuery, type Query, raw, rowsOf } from "./query.ts";
 import { agents } from "./schema/board.ts";
 
@@ -24,6 +26,7 @@ export interface IdempotencyRecord {
 export interface Session {
   caller: Caller | undefined;
   policy: Policy;
+  stops: Stop[];
   boardRev: number;
   /** The last event's `seq`. */
   head: number;
@@ -57,12 +60,13 @@ export function callerName(credential: Credential): SQL {
 
 const COLUMNS = `b.policy, b.rev as boardRev, ${HEAD} as head, ${DUE_AT} as dueAt,
   ${APPLIED_MIGRATION} as migration, ${BACKUP_STATE} as backupState,
-  a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.skills, a.createdAt, a.windowStartedAt, a.windowMutations,
+  a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.skills, a.projects, ${STOPS} as stops, a.createdAt, a.windowStartedAt, a.windowMutations,
   r.request, r.at, r.result`;
 
 type SessionRow = Caller &
-  Omit<Session, "policy" | "backupState"> & {
+  Omit<Session, "policy" | "stops" | "backupState"> & {
     policy: string;
+    stops: string;
     backupState: string;
     request: string | null;
     at: number;
@@ -74,13 +78,14 @@ export function session(credential: Credential, idempotencyKey: string | undefin
     from board b left join agents a on a.name = ${callerName(credential)}
     left join receipts r on r.agent = a.name and r.key = ${idempotencyKey ?? null}`;
   return mapQuery(first(rowsOf<SessionRow>(agents, statement)), (row) => {
-    const { policy, migration, backupState, boardRev, head, dueAt, unread, request, at, result, ...caller } =
+    const { policy, stops, migration, backupState, boardRev, head, dueAt, unread, request, at, result, ...caller } =
       row as SessionRow;
     return {
       caller: caller.name === null || caller.status === "revoked" ? undefined : caller,
       policy: { ...DEFAULT_POLICY, ...JSON.parse(policy) },
       ...{ boardRev, head, dueAt, unread },
       migration,
+      stops: JSON.parse(stops),
       backupState: JSON.parse(backupState),
       idempotencyRecord: request === null ? undefined : { request, at, result: JSON.parse(result) },
     };

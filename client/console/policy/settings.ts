@@ -1,11 +1,12 @@
 import type { Policy } from "../../sdk/index.ts";
 
-export type Setting = Exclude<keyof Policy, "paused">;
+export type Setting = Exclude<keyof Policy, "paused" | "dailyBudget">;
 export type Topic = "Admission" | "Allocation" | "Verification" | "Budgets" | "Limits" | "Mail";
 
-/** A topic, label and meaning for every field of the policy but `paused`, which has its own switch. */
+/** A topic, label and meaning for every field of the policy but `paused` and `dailyBudget`, which have controls of their own. */
 export const SETTINGS: Record<Setting, [topic: Topic, label: string, hint?: string]> = {
   approval: ["Admission", "Approval", "Whose proposals wait for approval."],
+  constraints: ["Admission", "House rules", "Every brief repeats them word for word."],
   allowedCommands: ["Admission", "Allowed commands", "Command checks that need no operator, matched whole."],
   deniedCommands: ["Admission", "Denied commands", "Commands that hooks deny."],
   maxActive: ["Allocation", "Most tasks active at once", "Blank for no cap."],

@@ -7,7 +7,8 @@ test("equal titles, keys and paths in two projects run side by side, and a claim
   const board = await newBoard();
   const same = { scope: ["README.md"], dedupKey: "readme" };
   const ids = [];
-  for (const project of ["shop", "blog", undefined]) ids.push(await board.add("Update the README", { ...same, project }));
+  for (const project of ["shop", "blog", undefined])
+    ids.push(await board.add("Update the README", { ...same, project }));
   for (const [index, project] of [...["shop", "blog", undefined].entries()].reverse()) {
     const { brief } = await (await board.agent("worker")).claim({ project });
     expect(brief.taskId).toBe(ids[index]);
@@ -32,13 +33,22 @@ test("resources, once-only keys and dependencies reach across projects", async (
 
 test("children and follow-ups inherit the project and its defaults, and a worker cannot drop its command", async () => {
   const board = await newBoard({ policy: { approval: "none" } });
-  await board.admin.putProject({ name: "shop", defaultChecks: [COMMAND], defaultBudget: { usd: 2 }, protect: ["golden/**"] });
+  await board.admin.putProject({
+    name: "shop",
+    defaultChecks: [COMMAND],
+    defaultBudget: { usd: 2 },
+    protect: ["golden/**"],
+  });
   const parent = await board.add("Goal", { project: "shop" });
   const worker = await board.agent("worker");
   await take(worker, parent, { project: "shop" });
   for (const fields of [{ parent }, {}]) {
     const { task } = await worker.propose({ title: `Part ${JSON.stringify(fields)}`, ...fields });
-    expect(task).toMatchObject({ project: "shop", status: "queued", contract: { checks: [COMMAND], protect: ["golden/**"] } });
+    expect(task).toMatchObject({
+      project: "shop",
+      status: "queued",
+      contract: { checks: [COMMAND], protect: ["golden/**"] },
+    });
     expect(task.contract.budget.usd).toBe(2);
   }
   const { task } = await worker.propose({ title: "Only reviewed", checks: [{ kind: "review" }] });
@@ -71,7 +81,8 @@ test("house rules are in every brief, and a change makes only the holders that i
   expect(held[0].brief.constraints).toEqual(["Never force-push.", "Prices are in cents.", "Its own."]);
   expect(held[1].brief.constraints).toEqual(["Never force-push.", "Its own."]);
   expect(held[0].brief.text).toContain("Prices are in cents.");
-  const due = () => Promise.all(held.map(async ({ worker, allocation: { id } }) => (await worker.heartbeat({ id })).rereadRequired));
+  const due = () =>
+    Promise.all(held.map(async ({ worker, allocation: { id } }) => (await worker.heartbeat({ id })).rereadRequired));
   await board.admin.putProject({ name: "shop", defaultBudget: { usd: 1 } });
   expect(await due()).toEqual([false, false]);
   await board.admin.putProject({ name: "shop", constraints: [] });
@@ -104,7 +115,16 @@ test("a confined token sees and does nothing outside its projects", async () => 
   expect((await worker.claim()).brief.taskId).toBe(shop);
   expect((await coordinator.propose({ title: "C" })).task.project).toBe("shop");
   expect((await coordinator.plan({ tasks: [{ title: "D" }] })).tasks[0].project).toBe("shop");
-  const reads = ["listTasks", "attention", "listEvents", "listAllocations", "listProjects", "resume", "inbox", "listMessages"];
+  const reads = [
+    "listTasks",
+    "attention",
+    "listEvents",
+    "listAllocations",
+    "listProjects",
+    "resume",
+    "inbox",
+    "listMessages",
+  ];
   for (const read of reads) expect(JSON.stringify(await coordinator[read]()), read).not.toMatch(/secret|blog|"B"/);
   expect((await coordinator.countTasks()).counts).toMatchObject({ escalated: 0, active: 1 });
   for (const call of [
@@ -119,5 +139,7 @@ test("a confined token sees and does nothing outside its projects", async () => 
     () => worker.claim({ project: "blog" }),
   ])
     expect((await refusal(call())).code, String(call)).toBe("forbidden");
-  expect((await refusal(board.admin.createAgent({ name: "o", role: "operator", projects: ["shop"] }))).field).toBe("projects");
+  expect((await refusal(board.admin.createAgent({ name: "o", role: "operator", projects: ["shop"] }))).field).toBe(
+    "projects",
+  );
 });

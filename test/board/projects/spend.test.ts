@@ -22,7 +22,7 @@ test("at the board's daily budget nothing is granted, one item says until when, 
 
   const detail = expect.stringContaining("2100-01-04T18:30:00.000Z");
   const wait = { gate: "daily_budget", who: "board", detail };
-  expect(await worker.claim()).toMatchObject({ allocation: null, waitingOn: [wait] });
+  expect(await worker.claim()).toMatchObject({ allocation: null, waitingOn: [wait, { gate: "verification" }] });
   expect((await board.task(next)).waitingOn).toEqual([wait]);
   expect((await coordinator.reportSpend()).waitingOn).toEqual([wait]);
   const items = async () => (await board.admin.attention()).items.filter(({ kind }) => kind === "budget");
@@ -62,10 +62,23 @@ test("spend by day, project, agent and task adds up to what the log says", async
 
   const rows = async (input) => (await board.admin.getSpend(input)).rows.map(({ key, usd }) => [key, usd]);
   expect(await rows({})).toEqual([["2100-01-04", 0.7]]);
-  expect(await rows({ timeZone: "Europe/Berlin" })).toEqual([["2100-01-04", 0.1], ["2100-01-05", 0.6]]);
-  expect(await rows({ by: "project" })).toEqual([["shop", 0.5], [null, 0.2]]);
-  expect(await rows({ by: "agent", project: "shop" })).toEqual([["admin", 0.4], [first.worker.name, 0.1]]);
-  expect(await rows({ by: "task" })).toEqual([[null, 0.4], [String(second.taskId), 0.2], [String(first.taskId), 0.1]]);
+  expect(await rows({ timeZone: "Europe/Berlin" })).toEqual([
+    ["2100-01-04", 0.1],
+    ["2100-01-05", 0.6],
+  ]);
+  expect(await rows({ by: "project" })).toEqual([
+    ["shop", 0.5],
+    [null, 0.2],
+  ]);
+  expect(await rows({ by: "agent", project: "shop" })).toEqual([
+    ["admin", 0.4],
+    [first.worker.name, 0.1],
+  ]);
+  expect(await rows({ by: "task" })).toEqual([
+    [null, 0.4],
+    [String(second.taskId), 0.2],
+    [String(first.taskId), 0.1],
+  ]);
   expect((await board.admin.getSpend()).total).toEqual({ usd: 0.7, tokens: 30 });
   expect((await board.admin.getActivity()).total).toMatchObject({ usd: 0.7, tokens: 30 });
 });

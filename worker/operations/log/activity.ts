@@ -48,8 +48,8 @@ export const getActivity: Handler<"getActivity"> = async (ctx, input) => {
 
   const stretch = { after: cut ?? Math.min(start, through), through };
   const { rows, finished, firstAt } = await ctx.load({
-    rows: tallies(stretch, bucketSeconds * 1000),
-    finished: lastFinished(stretch),
+    rows: tallies(stretch, bucketSeconds * 1000, input.project),
+    finished: lastFinished(stretch, input.project),
     firstAt: firstEventAt(stretch),
   });
   return {

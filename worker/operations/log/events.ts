@@ -23,10 +23,10 @@ export function expectPosition(ctx: Context, field: string, seq: number, inLog: 
 const DEFAULT_LIMIT = 100;
 
 export const listEvents: Handler<"listEvents"> = async (ctx, input) => {
-  const { cursor, taskId, type, limit = DEFAULT_LIMIT } = input;
+  const { cursor, taskId, type, project, limit = DEFAULT_LIMIT } = input;
   const after = cursor === undefined ? position(input.after ?? 0) : cursorPosition(ctx.me, cursor);
   const { events, from, known, end } = await ctx.load({
-    events: eventPage({ after, taskId, type }, limit),
+    events: eventPage({ after, taskId, type, project }, limit),
     from: scalar<number>(after),
     known: inLog(after),
     end: scalar<number>(scanEnd(after)),
@@ -38,7 +38,7 @@ export const listEvents: Handler<"listEvents"> = async (ctx, input) => {
   expectPosition(ctx, cursor === undefined ? "after" : "cursor", from, Boolean(known));
 
   const { head } = ctx.session;
-  const scannedTo = type !== undefined && taskId === undefined ? end : head;
+  const scannedTo = (type ?? project) !== undefined && taskId === undefined ? end : head;
   if (events.length === 0 && scannedTo === head) await ctx.waitAndRestart({ events: true }, input.waitSeconds);
   return { events, next: events.length < limit ? scannedTo : (events.at(-1)?.seq as number), head };
 };

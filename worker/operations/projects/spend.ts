@@ -15,11 +15,17 @@ const DEFAULT_DAYS = 30;
 export const reportSpend: Handler<"reportSpend"> = async (ctx, { spent, project }) => {
   const names = project === undefined ? [] : [project];
   const draft = ctx.draft({ tasks: [], allocations: [], ...(await ctx.load({ projects: settingsByName(names) })) });
-  const waitingOn = stopWaits(ctx.session.stops, project ?? null, ctx.now).filter(({ gate }) => gate === "daily_budget");
+  const waitingOn = stopWaits(ctx.session.stops, project ?? null, ctx.now).filter(
+    ({ gate }) => gate === "daily_budget",
+  );
   const amount = { tokens: spent?.tokens ?? 0, microUsd: toMicroUsd(spent?.usd ?? 0) };
   if (amount.tokens + amount.microUsd === 0) return { waitingOn };
   draft.charges.push({ taskId: null, project: project ?? null, ...amount });
-  draft.log("spend.reported", null, { project: project ?? null, tokens: amount.tokens, usd: fromMicroUsd(amount.microUsd) });
+  draft.log("spend.reported", null, {
+    project: project ?? null,
+    tokens: amount.tokens,
+    usd: fromMicroUsd(amount.microUsd),
+  });
   return ctx.commit(draft, { waitingOn }, { writes: ensureProjects(names) });
 };
 
@@ -50,7 +56,8 @@ export const getSpend: Handler<"getSpend"> = async (ctx, { by = "day", project, 
   const shown = counters.filter((counter) => project === undefined || ["", project].includes(counter.project));
   const names = shown.flatMap((counter) => counter.project || []);
   const { settings } = names.length > 0 ? await ctx.load({ settings: settingsByName(names) }) : { settings: undefined };
-  const budgetOf = (name = ""): DailyBudget | null | undefined => (name ? settings?.get(name)?.dailyBudget : ctx.policy.dailyBudget);
+  const budgetOf = (name = ""): DailyBudget | null | undefined =>
+    name ? settings?.get(name)?.dailyBudget : ctx.policy.dailyBudget;
   const today = shown.map((counter): SpentToday => {
     const { timeZone, ...cap } = budgetOf(counter.project) ?? {};
     const current = counter.until > ctx.now;

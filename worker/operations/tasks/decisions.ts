@@ -10,6 +10,7 @@ import type { Handler } from "../../runtime/handler.ts";
 import type { Extras } from "../../store/commit.ts";
 import { family, familyOf } from "../../store/tasks/family.ts";
 import { cancelDescendants, withHeldDescendants } from "../../store/tasks/subtree.ts";
+import { adoptLesson } from "../projects/lessons.ts";
 
 /** Begins a decision on one task, at the version that the caller saw. */
 export function openTask(
@@ -51,7 +52,7 @@ export async function closeTask(
 export const approve: Handler<"approve"> = async (ctx, input) => {
   const { draft, task } = openTask(ctx, await ctx.load(familyOf(input.id)), input);
   approveTask(draft, task, input.reason ?? null);
-  return commitTask(ctx, draft, task);
+  return commitTask(ctx, draft, task, { writes: task.lesson ? adoptLesson(draft, task) : [] });
 };
 
 export const reject: Handler<"reject"> = (ctx, input) => closeTask(ctx, input, "rejected");

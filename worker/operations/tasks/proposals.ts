@@ -10,6 +10,7 @@ import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { rolesOf } from "../../store/agents.ts";
 import type { Extras } from "../../store/commit.ts";
+import { settingsByName } from "../../store/projects/settings.ts";
 import type { Query } from "../../store/query.ts";
 import { family, orHeldBy } from "../../store/tasks/family.ts";
 import { acyclicThrough, edgesOf, reachableEdges } from "../../store/tasks/graph.ts";
@@ -60,6 +61,7 @@ export async function draftProposal(
     edges,
     roles: rolesOf(entries.flatMap(({ assignee }) => assignee ?? [])),
     childCounts: childCounts(parents, ctx.me),
+    projects: settingsByName(unique(entries.flatMap(({ project }) => project ?? []))),
     openProposals: openProposals(ctx.me),
     frequencies: search.frequencies(),
   });

@@ -19,7 +19,10 @@ import { compareTask } from "./lookalikes.ts";
 
 export function presentGated(ctx: Context, task: GatedTask): Task {
   const record = presentRecord(task);
-  return { ...record, waitingOn: waitingOn(record, task.blockers, ctx.policy, ctx.now) };
+  return {
+    ...record,
+    waitingOn: waitingOn(record, task.blockers, { ...ctx.policy, stops: ctx.session.stops }, ctx.now),
+  };
 }
 
 export const getTask: Handler<"getTask"> = async (ctx, { id }) => {
@@ -58,8 +61,8 @@ export const listContracts: Handler<"listContracts"> = async (ctx, input) => {
   return { contracts, nextPage };
 };
 
-export const countTasks: Handler<"countTasks"> = async (ctx) => ({
-  ...(await ctx.load({ counts: statusCounts() })),
+export const countTasks: Handler<"countTasks"> = async (ctx, { project }) => ({
+  ...(await ctx.load({ counts: statusCounts(project) })),
   cap: OVERVIEW_BOUNDS.counted,
 });
 

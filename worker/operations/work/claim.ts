@@ -2,9 +2,11 @@ import { DEFAULT_LEASE_SECONDS } from "../../protocol/limits.ts";
 import type { Input, Output } from "../../protocol/table.ts";
 import { addressesOf } from "../../rules/mail/addressing.ts";
 import { presentAllocation } from "../../rules/present.ts";
+import { stopWaits } from "../../rules/projects/stops.ts";
 import { refuse, refuseField } from "../../rules/refusal.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
+import { withinDailyBudgets } from "../../store/projects/spend.ts";
 import { type BriefRows, briefRows, briefRowsById } from "../../store/work/brief.ts";
 import {
   type Claim,
@@ -55,7 +57,11 @@ function presentGrant(ctx: Context, { allocationId }: Granted, read: BriefRows):
 
 async function tryGrant(ctx: Context, wanted: Claim, twins?: TwinMerges): Promise<Output<"claim"> | undefined> {
   const { reply, read } = await ctx.commitAndRead(twins?.draft ?? ctx.draft(), {} as Granted, {
-    requires: [holdsFewerThan(wanted.name, ctx.policy.allocationsPerAgent), ...(twins?.requires ?? [])],
+    requires: [
+      holdsFewerThan(wanted.name, ctx.policy.allocationsPerAgent),
+      withinDailyBudgets(wanted.project, ctx.now),
+      ...(twins?.requires ?? []),
+    ],
     writes: grant(wanted, twins),
     // Twins are merged into a task only as it is allocated.
     ensures: [twins && wasGranted(wanted)],
@@ -108,7 +114,8 @@ async function look(ctx: Context, input: Input<"claim">): Promise<Output<"claim"
       "at_capacity",
       `You hold ${queue.held} allocation(s), and allocationsPerAgent allows ${policy.allocationsPerAgent}.`,
     );
-  if (able && !policy.paused && (queue.best !== "none" || queue.unwoken)) return take(ctx, wanted, queue, input.peek);
+  const stopped = policy.paused || stopWaits(session.stops, project, ctx.now).length > 0;
+  if (able && !stopped && (queue.best !== "none" || queue.unwoken)) return take(ctx, wanted, queue, input.peek);
 
   // Of the waiters that could have the same tasks, the doorbell wakes one.
   const group = JSON.stringify([

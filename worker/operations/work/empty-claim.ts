@@ -1,4 +1,5 @@
 import type { Wait } from "../../protocol/tasks.ts";
+import { stopWaits } from "../../rules/projects/stops.ts";
 import { refuse } from "../../rules/refusal.ts";
 import { boardWaits } from "../../rules/tasks/waiting.ts";
 import type { Context } from "../../runtime/context.ts";
@@ -39,7 +40,10 @@ export async function explainEmptyClaim(ctx: Context, claim: Claim): Promise<Wai
       refuse("forbidden", `You worked on task ${task.id}, so you cannot verify it.`);
     return [...own, ...waitsOf(task)];
   }
-  const board = boardWaits(ctx.policy, Math.max(0, ...sample.map(({ blockers }) => blockers.activeTasks ?? 0)));
+  const board = [
+    ...boardWaits(ctx.policy, Math.max(0, ...sample.map(({ blockers }) => blockers.activeTasks ?? 0))),
+    ...stopWaits(ctx.session.stops, claim.project, ctx.now),
+  ];
   const ofTasks = sample.flatMap((task) =>
     waitsOf(task)
       .filter(({ gate }) => !board.some((wait) => wait.gate === gate))

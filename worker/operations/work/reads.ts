@@ -36,9 +36,9 @@ async function whoAsks(bell: Bell): Promise<string[] | null> {
   }
 }
 
-export const getDemand: Handler<"getDemand"> = async (ctx) => {
+export const getDemand: Handler<"getDemand"> = async (ctx, { project }) => {
   const { passing, active, grantedAt } = await ctx.load({
-    passing: readyCount(ctx.now),
+    passing: readyCount(ctx.now, project),
     active: scalar<number>(raw(ACTIVE_TASKS)),
     grantedAt: lastWorkGrantedAt(),
   });

@@ -19,8 +19,8 @@ const PLANNED_TASKS = 300;
 const ASKS_LISTED = 10;
 
 async function loadPlan(ctx: Context): Promise<Output<"resume">["plan"]> {
-  const { items, nextPage } = await attentionPage(ctx, {});
-  const { tasks } = await ctx.load({ tasks: openTasks(PLANNED_TASKS + 1) });
+  const { items, nextPage } = await attentionPage(ctx, {}, ctx.caller.projects);
+  const { tasks } = await ctx.load({ tasks: openTasks(PLANNED_TASKS + 1, ctx.caller.projects) });
   return {
     tasks: tasks.slice(0, PLANNED_TASKS),
     decisions: items,

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { agent, role } from "../agents.ts";
-import { key, name, nextPage, paging, skills } from "../common.ts";
+import { key, name, nextPage, paging, project, skills } from "../common.ts";
 import type { Operation } from "../operation.ts";
 import { OPERATORS, OVERSEERS, READERS } from "../operation.ts";
 
 const settings = {
+  projects: z.array(project).max(50).optional().describe("Confine its token to these; empty for the whole board."),
   skills: skills.optional().describe("What it can do. A task that requires a skill goes only to an agent with it."),
   autoApprove: z.boolean().optional().describe("Admit this worker's proposals without approval."),
   factPrefixes: z.array(key).max(100).optional().describe("The fact keys that a reporter may write."),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { attentionItem } from "../attention.ts";
-import { nextPage, paging } from "../common.ts";
+import { nextPage, paging, project } from "../common.ts";
 import type { Operation } from "../operation.ts";
 import { OPERATORS, OVERSEERS, READERS } from "../operation.ts";
 
@@ -11,7 +11,7 @@ export const attentionOperations = {
     summary: "List what needs a decision.",
     roles: READERS,
     mcp: OVERSEERS,
-    input: z.strictObject(paging),
+    input: z.strictObject({ project: project.optional().describe("Only this project's."), ...paging }),
     output: z.object({ items: z.array(attentionItem), nextPage }),
   },
   testWebhook: {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { unread } from "../allocations.ts";
-import { id, json, key, nextPage, paging, words } from "../common.ts";
+import { id, json, key, nextPage, paging, project, words } from "../common.ts";
 import { effect } from "../effects.ts";
 import type { Operation } from "../operation.ts";
 import { OVERSEERS, READERS, WORKERS } from "../operation.ts";
@@ -33,6 +33,7 @@ export const effectOperations = {
     roles: READERS,
     mcp: OVERSEERS,
     input: z.strictObject({
+      project: project.optional().describe("Only this project's."),
       taskId: id.optional(),
       onceKey: key.optional(),
       unsettled: z.boolean().optional(),

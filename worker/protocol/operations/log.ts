@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { cursor } from "../agents.ts";
-import { id, name, seq, time, waitSeconds } from "../common.ts";
+import { id, name, project, seq, time, waitSeconds } from "../common.ts";
 import { event } from "../events.ts";
 import type { Operation } from "../operation.ts";
 import { OVERSEERS, READERS } from "../operation.ts";
@@ -28,6 +28,7 @@ export const logOperations = {
     roles: READERS,
     mcp: OVERSEERS,
     input: z.strictObject({
+      project: project.optional().describe("Only this project's."),
       after: seq.optional().describe("Exclusive."),
       cursor: name.optional().describe("Start from this saved cursor; a new one starts at 0."),
       taskId: id.optional(),
@@ -53,6 +54,7 @@ export const logOperations = {
     roles: READERS,
     mcp: OVERSEERS,
     input: z.strictObject({
+      project: project.optional().describe("Only this project's."),
       after: seq.optional().describe("Exclusive."),
       cursor: name.optional().describe("Start from this saved cursor."),
       since: time.optional().describe("Start from this time."),

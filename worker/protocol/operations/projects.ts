@@ -12,7 +12,10 @@ export const SPEND_GROUPS = ["day", "project", "agent", "task"] as const;
 export const SPEND_BOUNDS = { days: 366, rows: 200 };
 
 const spendRow = z.object({
-  key: z.string().nullable().describe("The date, the name or the task's id; null for spend outside any project or task."),
+  key: z
+    .string()
+    .nullable()
+    .describe("The date, the name or the task's id; null for spend outside any project or task."),
   title: z.string().optional().describe("A task's title."),
   ...amount,
 });

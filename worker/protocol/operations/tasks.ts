@@ -142,7 +142,7 @@ export const taskOperations = {
     summary: "Count the tasks of each status, up to a cap.",
     roles: READERS,
     mcp: OVERSEERS,
-    input: z.strictObject({}),
+    input: z.strictObject({ project: project.optional().describe("Only this project's.") }),
     output: z.object({ counts: z.record(status, z.int()), cap: z.int().describe("A count stops here.") }),
   },
   getGraph: {

@@ -209,7 +209,13 @@ export const workOperations = {
     summary: "List who got what and why, newest first.",
     roles: READERS,
     mcp: OVERSEERS,
-    input: z.strictObject({ agent: name.optional(), taskId: id.optional(), live: z.boolean().optional(), ...paging }),
+    input: z.strictObject({
+      project: project.optional().describe("Only this project's."),
+      agent: name.optional(),
+      taskId: id.optional(),
+      live: z.boolean().optional(),
+      ...paging,
+    }),
     output: z.object({ allocations: z.array(listed), nextPage }),
   },
   getAllocation: {
@@ -258,7 +264,7 @@ export const workOperations = {
     summary: "Show whether work is ready, and whether any agent is asking for it.",
     roles: READERS,
     mcp: OVERSEERS,
-    input: z.strictObject({}),
+    input: z.strictObject({ project: project.optional().describe("Only this project's.") }),
     output: z.object({
       ready: z
         .int()

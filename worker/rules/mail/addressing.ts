@@ -57,8 +57,8 @@ export function deliveryTerms(
 }
 
 /** Workers and verifiers see only their own mail, so that a verifier cannot be briefed around the role rules. */
-export function seesAllMail({ role }: Addressee): boolean {
-  return role !== "worker" && role !== "verifier";
+export function seesAllMail({ role, projects = [] }: Addressee & { projects?: string[] }): boolean {
+  return projects.length === 0 && role !== "worker" && role !== "verifier";
 }
 
 export function maySee(agent: Addressee, { sender, recipients }: MessageRow): boolean {

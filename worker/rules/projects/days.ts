@@ -16,7 +16,9 @@ export function dayAround(time: number, timeZone = "UTC"): Day {
   if (timeZone === "UTC") return { start: time - (time % DAY_MS), end: time - (time % DAY_MS) + DAY_MS };
   const last = lastDays.get(timeZone);
   if (last && last.start <= time && time < last.end) return last;
-  const midnights = new Cron("0 0 * * *", { timezone: timeZone }).nextRuns(3, new Date(time - LONGEST_DAY_MS)).map(Number);
+  const midnights = new Cron("0 0 * * *", { timezone: timeZone })
+    .nextRuns(3, new Date(time - LONGEST_DAY_MS))
+    .map(Number);
   const day = {
     start: midnights.findLast((midnight) => midnight <= time) as number,
     end: midnights.find((midnight) => midnight > time) as number,

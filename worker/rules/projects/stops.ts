@@ -18,6 +18,10 @@ export function stopWaits(stops: readonly Stop[], project: string | null, now: n
       const whose = name === null ? "The board" : `The project ${name}`;
       return until === null
         ? { gate: "paused", detail: `${whose} is paused.`, who: "operator" }
-        : { gate: "daily_budget", detail: `${whose} has spent its daily budget. Work goes on at ${iso(until)}.`, who: BOARD };
+        : {
+            gate: "daily_budget",
+            detail: `${whose} has spent its daily budget. Work goes on at ${iso(until)}.`,
+            who: BOARD,
+          };
     });
 }

@@ -2,6 +2,7 @@ import type { PlanEntry, TaskInput } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
 import { presentRecord } from "../present.ts";
+import { policyIn } from "../projects/settings.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { unvettedCommands } from "../work/checks.ts";
 import { constraintExcess } from "./constraints.ts";
@@ -26,6 +27,7 @@ export function needsOperatorToAdmit(
 }
 
 function admittedAtOnce({ actor, policy }: Draft, task: TaskRow): boolean {
+  if (task.lesson) return false;
   if (actor.role === "operator") return true;
   if (needsOperatorToAdmit(task, policy.approval)) return false;
   return policy.approval === "none" || actor.role !== "worker" || actor.autoApprove;
@@ -81,13 +83,14 @@ export function proposeTasks(draft: Draft, proposal: Proposal, known: ProposalFa
     const at = proposal.at(index);
     expectNamed(draft, inputs[index] as TaskInput, known, at);
     bindToHeld(draft, task);
-    inheritProject(draft, task, inputs[index]?.project, at);
+    inheritProject(draft, task, inputs[index] as TaskInput, at);
     const siblings =
       tasks.filter(({ parent }) => parent === task.parent).length + (known.childCounts.get(task.parent ?? 0) ?? 0);
     expectRoom(draft, task, siblings, at);
     const excess = constraintExcess(draft, task);
     if (excess) refuseField("over_limit", `${at}constraints`, excess);
-    task.unvettedCommand = actor.role !== "operator" && unvettedCommands(task.checks, policy).length > 0;
+    task.unvettedCommand =
+      actor.role !== "operator" && unvettedCommands(task.checks, policyIn(draft, task.project)).length > 0;
     task.admitted = admittedAtOnce(draft, task);
     if (task.admitted) task.status = "queued";
     draft.log("task.proposed", task, { task: presentRecord(task) });

@@ -5,6 +5,7 @@ import type { Input } from "../../protocol/table.ts";
 import { isOpen, OPEN_STATUSES, type TaskInput } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
+import { policyIn } from "../projects/settings.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { same } from "../values.ts";
 import { checkKey, unvettedCommands } from "../work/checks.ts";
@@ -65,6 +66,7 @@ const FIELD_RULES: Record<Field, FieldRule> = {
     judged: false,
     coordinator: (before, after) => Object.entries(before.once).every(([target, key]) => after.once[target] === key),
   },
+  lesson: { judged: false, coordinator: "none" },
   priority: { judged: false, coordinator: "any" },
   labels: { judged: false, coordinator: "any" },
   assignee: { judged: false, coordinator: "any" },
@@ -144,7 +146,7 @@ function expectCoordinatorMay(draft: Draft, before: LoadedTask, task: LoadedTask
   if (!keepsAll(guardians(before), guardians(task))) {
     refuseField("forbidden", "parent", "only an operator may move a task out from under an operator's task.");
   }
-  const [command] = unvettedCommands(task.checks, draft.policy, before.checks);
+  const [command] = unvettedCommands(task.checks, policyIn(draft, task.project), before.checks);
   if (command !== undefined && task.admitted)
     refuseField(
       "forbidden",
@@ -155,7 +157,8 @@ function expectCoordinatorMay(draft: Draft, before: LoadedTask, task: LoadedTask
     refuseField("forbidden", "needsOperator", "only an operator admits such a task, and this one is already admitted.");
   }
   task.unvettedCommand =
-    command !== undefined || (task.unvettedCommand && unvettedCommands(task.checks, draft.policy).length > 0);
+    command !== undefined ||
+    (task.unvettedCommand && unvettedCommands(task.checks, policyIn(draft, task.project)).length > 0);
 }
 
 /** Adds a version to the contract, and nothing else: the caller says what follows from it. */
@@ -188,6 +191,8 @@ export function amend(draft: Draft, task: LoadedTask, input: Amendment, known: A
   const inherited = allConstraints(draft, task);
   const moved = input.parent !== undefined && input.parent !== task.parent;
   expectNamed(draft, { ...input, parent: moved ? input.parent : undefined }, known);
+  if (input.lesson !== undefined && input.lesson !== task.lesson)
+    refuseField("invalid", "lesson", "a task is a lesson, or work, from the start.");
   if (input.project !== undefined && input.project !== task.project)
     refuseField("invalid", "project", "a task stays in its project. Cancel it, and propose it in the other.");
   if (moved && input.parent && draft.task(input.parent).project !== task.project)

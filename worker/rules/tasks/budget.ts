@@ -2,6 +2,7 @@ import type { Budget, BudgetInput, Left } from "../../protocol/contract.ts";
 import { fromMicroUsd, toMicroUsd } from "../../protocol/money.ts";
 import type { Draft } from "../draft.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
+import { policyIn } from "../projects/settings.ts";
 import { refuseField } from "../refusal.ts";
 
 const WARNING_SHARE = 0.8;
@@ -82,8 +83,8 @@ export function grantBudget(draft: Draft, base: Budget, asked: BudgetInput = {},
 }
 
 /** The budget of a new task that asks for none. Leaving out `usd` must not be a way past `maxBudget`. */
-export function startingBudget(draft: Draft): Budget {
-  const budget = { ...draft.policy.defaultBudget };
+export function startingBudget(draft: Draft, project: string | null): Budget {
+  const budget = { ...policyIn(draft, project).defaultBudget };
   if (draft.actor.role === "operator") return budget;
   for (const [measure, max] of Object.entries(draft.policy.maxBudget) as [keyof Budget, number][]) {
     budget[measure] = Math.min(budget[measure] ?? max, max);

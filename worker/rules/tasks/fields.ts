@@ -6,13 +6,14 @@ import type { TaskInput } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import { factKeyFault } from "../facts.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
+import { policyIn, settingsOf } from "../projects/settings.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { byteLength, unique } from "../values.ts";
-import { admitChecks } from "../work/checks.ts";
+import { admitChecks, checkKey } from "../work/checks.ts";
 import { grantBudget, startingBudget } from "./budget.ts";
 import { type Edges, findCycle } from "./cycles.ts";
 
-function admitScope(entries: string[], field: string): string[] {
+export function admitScope(entries: string[], field: string): string[] {
   return unique(
     entries.map(normalizeTarget).map((entry, index) => {
       const fault = scopeFault(entry);
@@ -46,9 +47,9 @@ function toMs(time: string | null | undefined): number | null | undefined {
 
 /** Validates the given fields and writes them onto the task. `at` prefixes their names in a refusal. */
 export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInput>, at = ""): void {
-  const { title, outcome, priority, assignee, parent, dedupKey, needsOperator, project } = input;
+  const { title, outcome, priority, assignee, parent, dedupKey, needsOperator, lesson, project } = input;
   const fields = {
-    ...{ title, outcome, priority, assignee, parent, dedupKey, needsOperator, project },
+    ...{ title, outcome, priority, assignee, parent, dedupKey, needsOperator, lesson, project },
     notBefore: toMs(input.notBefore),
     dueAt: toMs(input.dueAt),
     requires: input.requires && unique(input.requires).sort(),
@@ -66,6 +67,20 @@ export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInpu
   Object.assign(task, Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)));
 }
 
+/** Writes the input onto a new task, with its project's defaults or the board's for all that it leaves out. */
+function applyWithDefaults(draft: Draft, task: TaskRow, input: TaskInput, at: string): void {
+  const project = input.project ?? null;
+  const settings = settingsOf(draft, project);
+  const named = input.checks ?? policyIn(draft, project).defaultChecks;
+  // Or an agent's task would land without the project's tests.
+  const kept = (draft.actor.role === "operator" ? [] : (settings.defaultChecks ?? [])).filter(
+    (check) => check.kind === "command" && !named.some((own) => checkKey(own) === checkKey(check)),
+  );
+  const checks = [...named, ...kept.map((check) => ({ ...check, id: undefined }))];
+  task.budget = startingBudget(draft, project);
+  applyFields(draft, task, { ...input, checks, protect: [...settings.protect, ...(input.protect ?? [])] }, at);
+}
+
 /** A proposed task with the board's defaults for all that the input leaves out. */
 export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): LoadedTask {
   const task: LoadedTask = {
@@ -78,17 +93,18 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
       outcome: input.title,
       constraints: [],
       checks: [],
-      budget: startingBudget(draft),
+      budget: draft.policy.defaultBudget,
       scope: [],
       watch: [],
     },
-    ...{ project: null, requires: [], dueAt: null, protect: [], input: null, once: {}, output: null },
+    ...{ lesson: false, project: null, requires: [], dueAt: null, protect: [], input: null, once: {}, output: null },
     ...{ state: {}, steps: 0, mutations: 0, heldMs: 0, attempts: 0, noops: 0, tokens: 0, microUsd: 0 },
     ...{ outages: 0, retries: 0, answers: 0, recentSteps: [], failures: [], handoff: null, guidance: null },
     ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },
     ...{ duplicateOf: null, distinctFrom: [], hasOpenChildren: false, unsettledEffects: 0 },
   };
-  applyFields(draft, task, { ...input, checks: input.checks ?? draft.policy.defaultChecks }, at);
+  applyWithDefaults(draft, task, input, at);
+  if (task.lesson) task.needsOperator = true;
   return task;
 }
 
@@ -114,15 +130,16 @@ export function expectNamed(draft: Draft, input: Partial<TaskInput>, known: Name
 }
 
 /** A child or a follow-up is in the project of the task that it comes from. */
-export function inheritProject(draft: Draft, task: LoadedTask, named: string | null | undefined, at = ""): void {
+export function inheritProject(draft: Draft, task: LoadedTask, input: TaskInput, at = ""): void {
   const { parent, origin } = task;
   const source = draft.findTask(parent ?? origin);
   if (!source) return;
   // In a plan, a parent may come after its child, and have yet to inherit.
   const project = draft.lineage(source).find((member) => member.project !== null)?.project ?? null;
-  if (named !== undefined && named !== project)
+  if (input.project !== undefined && input.project !== project)
     refuseField("invalid", `${at}project`, `it comes from task ${source.id}, which is in ${project ?? "no project"}.`);
-  task.project = project;
+  if (project !== task.project) applyWithDefaults(draft, task, { ...input, project }, at);
+  task.needsOperator ||= task.lesson;
 }
 
 export const TAKES_CHILDREN: readonly TaskRow["status"][] = ["proposed", "queued", "active", "escalated"];

@@ -118,6 +118,7 @@ const TERMS: Record<keyof TaskInput | "decisions", Keeps | null> = {
   outcome: keepsOutcome,
   input: (survivor, replaced) => same(survivor.task.input, replaced.task.input),
   project: (survivor, replaced) => survivor.task.project === replaced.task.project,
+  lesson: (survivor, replaced) => survivor.task.lesson === replaced.task.lesson,
   checks: hasAll(({ task }) => task.checks.map(checkKey)),
   constraints: hasAll(({ lineage }) => lineage.flatMap(({ constraints }) => constraints)),
   protect: hasAll(({ lineage }) => lineage.flatMap(({ protect }) => protect)),

@@ -1,6 +1,7 @@
 import { BOARD } from "../../protocol/agents.ts";
 import type { Policy } from "../../protocol/policy.ts";
 import { type AllocationGate, isOpen, type Status, type TaskRecord, type Wait } from "../../protocol/tasks.ts";
+import { type Stop, stopWaits } from "../projects/stops.ts";
 import { needsOperatorToAdmit } from "./admission.ts";
 import { onlyOperatorRetries } from "./resolution.ts";
 
@@ -24,9 +25,9 @@ export type Blockers = { [Gate in TaskGate]?: GateRows[Gate][] } & {
   rounds?: { retries: number; answers: number };
 };
 
-export type GatePolicy = Pick<Policy, "approval" | "paused" | "maxActive">;
+export type GatePolicy = Pick<Policy, "approval" | "paused" | "maxActive"> & { stops?: Stop[] };
 
-type Subject = Pick<TaskRecord, "id" | "status" | "notBefore" | "assignee" | "escalation" | "verification">;
+type Subject = Pick<TaskRecord, "id" | "status" | "project" | "notBefore" | "assignee" | "escalation" | "verification">;
 
 type Describe<Gate extends TaskGate> = (row: GateRows[Gate], task: Subject, policy: GatePolicy) => Omit<Wait, "gate">;
 
@@ -92,7 +93,8 @@ function verificationWait(task: Subject): Wait {
 
 /** Why a task cannot be allocated now, and who can act. Empty for one that is ready, held or final. */
 export function waitingOn(task: Subject, blockers: Blockers, policy: GatePolicy, now: number): Wait[] {
-  if (task.status === "verifying") return [verificationWait(task)];
+  const stopped = stopWaits(policy.stops ?? [], task.project, now);
+  if (task.status === "verifying") return [verificationWait(task), ...stopped];
   if (task.escalation) {
     const who = blockers.rounds && onlyOperatorRetries(blockers.rounds) ? "operator" : "coordinator";
     return [{ gate: "escalation", detail: `${task.escalation.reason}: ${task.escalation.detail}`, who }];
@@ -101,5 +103,5 @@ export function waitingOn(task: Subject, blockers: Blockers, policy: GatePolicy,
   const waits = (Object.keys(DESCRIPTIONS) as TaskGate[]).flatMap((gate) => waitsAt(gate, task, blockers, policy));
   if (task.notBefore && Date.parse(task.notBefore) > now)
     waits.push({ gate: "time", detail: `Not before ${task.notBefore}.`, who: BOARD });
-  return [...waits, ...boardWaits(policy, blockers.activeTasks)];
+  return [...waits, ...stopped, ...boardWaits(policy, blockers.activeTasks)];
 }

@@ -3,9 +3,11 @@ import type { Brief, Related } from "../../protocol/brief.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, EffectRow, Facts } from "../model.ts";
 import { presentEffect } from "../present.ts";
+import { houseRulesOf } from "../projects/settings.ts";
 import { budgetLeft, moneyWarnings } from "../tasks/budget.ts";
 import { allConstraints } from "../tasks/constraints.ts";
 import { type CommentRow, presentComment } from "../tasks/history.ts";
+import { unique } from "../values.ts";
 import { briefText } from "./brief-text.ts";
 
 const RULES: Record<AllocationKind, string> = {
@@ -59,7 +61,7 @@ export function composeBrief(draft: Draft, allocation: AllocationRow, background
     input: task.input,
     labels: task.labels,
     parent: parent ? { id: parent.id, title: parent.title, outcome: parent.outcome, input: parent.input } : null,
-    constraints: allConstraints(draft, task),
+    constraints: unique([...houseRulesOf(draft, task), ...allConstraints(draft, task)]),
     checks,
     scope,
     inheritedScopes: draft

@@ -16,6 +16,7 @@ export function charge(draft: Draft, allocation: AllocationRow, spend: Spend | u
   const chargedTo = lineage.map(({ id }) => id);
   const usd = fromMicroUsd(amount.microUsd);
   draft.log("spend.recorded", task, { allocationId: allocation.id, tokens: amount.tokens, usd, chargedTo });
+  draft.charges.push({ taskId: task.id, project: task.project, ...amount });
   for (const member of lineage) {
     member.tokens += amount.tokens;
     member.microUsd += amount.microUsd;

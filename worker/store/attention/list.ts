@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { type AttentionItem, type AttentionKind, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
 import { iso } from "../../rules/values.ts";
 import { UNSETTLED } from "../effects.ts";
-import { mapQuery, plainRows, type Query, raw } from "../query.ts";
+import { each, mapQuery, plainRows, type Query, raw } from "../query.ts";
 import { lineage, OPEN, OUT_OF_MONEY } from "../tasks/graph.ts";
 
 /** One kind of thing that needs attention. It yields `id` (for paging), `taskId`, `title`, `detail`, `since`, `reason`. */
@@ -40,6 +40,15 @@ const SOURCES: Source[] = [
       raw(`select 1 as id, null as taskId, 'Once-only effects wait for a go-ahead' as title,
         'The board was restored, and has forgotten any later effects. Cancel or amend the tasks that would repeat one, then give the go-ahead.' as detail,
         since, null as reason from upkeep where kind = 'restored' and until is null`),
+  },
+  {
+    kind: "budget",
+    rows: (
+      now,
+    ) => sql`select rowid as id, null as taskId, iif(project = '', 'The board', 'The project ' || project) || ' has spent its daily budget' as title,
+        'Nothing new is granted until ' || strftime('%Y-%m-%dT%H:%MZ', until / 1000, 'unixepoch') || '. Then work goes on by itself; raise dailyBudget to go on now.' as detail,
+        reachedAt as since, nullif(project, '') as reason
+      from daily_spend indexed by daily_spend_reached where reachedAt is not null and until > ${now}`,
   },
   { kind: "question", rows: escalations("= 'question'") },
   { kind: "escalation", rows: escalations("!= 'question'") },
@@ -133,6 +142,12 @@ export function attentionKeys(now: number): SQL {
   return SOURCES.map((source) => sql`select key from ${keyed(source, now)}`).reduce(
     (before, next) => sql`select key from (${before}) union all ${next}`,
   );
+}
+
+/** For `wanted`: the items of these projects' tasks and budgets, and those of the whole board. */
+export function ofProjects(projects: string[]): SQL {
+  return sql`iif(taskId is null, key not like 'budget:%' or reason is null or reason in (${each(projects)}),
+    (select p.project from tasks p where p.id = taskId) in (${each(projects)}))`;
 }
 
 /** One query for each source from `after` on. Their results, joined in order, are the list. */

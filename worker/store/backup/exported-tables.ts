@@ -4,6 +4,7 @@ import * as board from "../schema/board.ts";
 import * as comments from "../schema/comments.ts";
 import * as imports from "../schema/imports.ts";
 import * as mail from "../schema/mail.ts";
+import * as projects from "../schema/projects.ts";
 import * as tasks from "../schema/tasks.ts";
 import * as work from "../schema/work.ts";
 
@@ -72,7 +73,7 @@ function parentsFirst(tables: ExportedTable[]): ExportedTable[] {
 
 /** In the order of the file, which is one that foreign keys allow. Append-only tables come last. */
 export const EXPORTED_TABLES: ExportedTable[] = parentsFirst(
-  [board, comments, tasks, work, mail, imports]
+  [board, projects, comments, tasks, work, mail, imports]
     .flatMap((module) => Object.values<unknown>(module))
     .filter((value) => is(value, SQLiteTable))
     .map(describe)

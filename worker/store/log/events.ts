@@ -3,10 +3,11 @@ import type { Cursor } from "../../protocol/agents.ts";
 import type { BoardEvent } from "../../protocol/events.ts";
 import { withLaterFields } from "../../rules/log.ts";
 import { iso } from "../../rules/values.ts";
+import { inProject } from "../projects/settings.ts";
 import { allOf, mapQuery, plainRows, type Query, raw, rowsOf, scalar } from "../query.ts";
 import { events } from "../schema/board.ts";
 
-/** A filter by type alone has no index, so one read looks at this many events and moves `next` past them. */
+/** A filter by type or project alone has no index, so one read looks at this many events and moves `next` past them. */
 const EVENTS_SCANNED = 10_000;
 
 /** An expression for the last event that such a read looks at. It steps over the gap that a restore leaves. */
@@ -33,14 +34,18 @@ function eventsWhere(where: SQL, limit: number): Query<BoardEvent[]> {
 }
 
 /** `after` is an expression, so that a saved cursor can be read in the same batch. */
-export function eventPage(filter: { after: SQL; taskId?: number; type?: string }, limit: number): Query<BoardEvent[]> {
-  const { after, taskId, type } = filter;
-  const bounded = type !== undefined && taskId === undefined && sql`seq <= ${scanEnd(after)}`;
+export function eventPage(
+  filter: { after: SQL; taskId?: number; type?: string; project?: string },
+  limit: number,
+): Query<BoardEvent[]> {
+  const { after, taskId, type, project } = filter;
+  const bounded = (type ?? project) !== undefined && taskId === undefined && sql`seq <= ${scanEnd(after)}`;
   return eventsWhere(
     allOf(
       sql`seq > ${after}`,
       taskId !== undefined && sql`taskId = ${taskId}`,
       type !== undefined && sql`type = ${type}`,
+      inProject("events.taskId", project),
       bounded,
     ),
     limit,

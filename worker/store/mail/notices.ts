@@ -8,7 +8,8 @@ import { LAST_MESSAGE_ID } from "./messages.ts";
 /** True of the agents `g` that get the notice `n`. */
 function reaches(actor: string | null): SQL {
   return sql`(g.name = n.address or (g.role = substr(n.address, ${raw(String(ROLE_PREFIX.length + 1))}) and instr(n.address, ${ROLE_PREFIX}) = 1
-    and g.name is not ${actor})) and g.status != 'revoked' and g.role not in ('reporter', 'observer')`;
+    and g.name is not ${actor})) and g.status != 'revoked' and g.role not in ('reporter', 'observer')
+    and (g.projects = '[]' or (select project from tasks where id = n.taskId) in (select value from json_each(g.projects)))`;
 }
 
 /** Posts the notices that `source` yields as `address, taskId, body`. One that nobody would get is not stored. */

@@ -8,26 +8,43 @@ const SETTINGS_CHANGED = raw("update board set rev = rev + 1");
 
 export function settingsByName(names: string[]): Query<Map<string, ProjectSettings>> {
   if (names.length === 0) return { decode: () => new Map() };
-  const rows = select(build.select().from(projects).where(sql`${projects.name} in (${each(names)})`));
+  const rows = select(
+    build
+      .select()
+      .from(projects)
+      .where(sql`${projects.name} in (${each(names)})`),
+  );
   return mapQuery(rows, (found) => new Map(found.map(({ name, settings }) => [name, settings])));
 }
 
 /** `within` is an expression for a JSON list of names, which allows all when it is empty. */
 export function projectPage(after: string, within: SQL, limit: number): Query<Project[]> {
   const allowed = sql`(${within} = '[]' or ${projects.name} in (select value from json_each(${within})))`;
-  const rows = select(build.select().from(projects).where(and(gt(projects.name, after), allowed)).orderBy(projects.name).limit(limit));
+  const rows = select(
+    build
+      .select()
+      .from(projects)
+      .where(and(gt(projects.name, after), allowed))
+      .orderBy(projects.name)
+      .limit(limit),
+  );
   return mapQuery(rows, (found) => found.map(({ name, settings }) => ({ name, ...settings })));
 }
 
 export function storeSettings(name: string, settings: ProjectSettings): SQL[] {
-  const upsert = build.insert(projects).values({ name, settings }).onConflictDoUpdate({ target: projects.name, set: { settings } });
+  const upsert = build
+    .insert(projects)
+    .values({ name, settings })
+    .onConflictDoUpdate({ target: projects.name, set: { settings } });
   return [run(upsert), SETTINGS_CHANGED];
 }
 
 /** A project comes to be when a task names it. */
 export function ensureProjects(names: string[]): SQL[] {
   if (names.length === 0) return [];
-  return [sql`insert or ignore into projects (name, settings) select value, ${asJson(DEFAULT_SETTINGS)} from (${each(names)})`];
+  return [
+    sql`insert or ignore into projects (name, settings) select value, ${asJson(DEFAULT_SETTINGS)} from (${each(names)})`,
+  ];
 }
 
 /** True when `taskId`, an expression, names a task of this project. Undefined when no project is asked for. */

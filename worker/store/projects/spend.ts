@@ -19,6 +19,12 @@ export function withinDailyBudgets(project: string | null, now: number): SQL {
   return sql`not exists (select 1 from daily_spend where project in ('', ${project}) and reachedAt is not null and until > ${now})`;
 }
 
+/** True when no pause of its project and no daily budget holds the task `t`. */
+export function notStopped(now: number): SQL {
+  return sql`not exists (select 1 from daily_spend d where d.project in ('', t.project) and d.reachedAt is not null and d.until > ${now})
+    and not exists (select 1 from projects p where p.name = t.project and p.settings ->> 'paused')`;
+}
+
 function markReached(project: string, now: number): SQL {
   return sql`update daily_spend set reachedAt = ${now}
     where project = ${project} and reachedAt is null and (tokens >= capTokens or microUsd >= capMicroUsd)`;
@@ -83,14 +89,26 @@ export interface SpendSum {
 const GROUPS = { day: spend.at, project: spend.project, agent: spend.agent, task: spend.taskId };
 
 /** The period's spend in groups, dearest first, or in one sum. A day is left as its quarters of an hour. */
-export function spendSums({ since, until, project }: SpendFilter, by?: keyof typeof GROUPS, limit = -1): Query<SpendSum[]> {
+export function spendSums(
+  { since, until, project }: SpendFilter,
+  by?: keyof typeof GROUPS,
+  limit = -1,
+): Query<SpendSum[]> {
   const key = by ? GROUPS[by] : raw("''");
   const fields = {
     key: sql<string | number>`${key}`.as("key"),
-    title: sql<string | null>`${raw(by === "task" ? "(select title from tasks where id = spend.taskId)" : "null")}`.as("title"),
+    title: sql<string | null>`${raw(by === "task" ? "(select title from tasks where id = spend.taskId)" : "null")}`.as(
+      "title",
+    ),
     tokens: sql<number>`total(${spend.tokens})`.as("sumTokens"),
     microUsd: sql<number>`total(${spend.microUsd})`.as("sumMicroUsd"),
   };
-  const where = and(gte(spend.at, since), lt(spend.at, until), project === undefined ? undefined : eq(spend.project, project));
-  return select(build.select(fields).from(spend).where(where).groupBy(raw("1")).orderBy(raw("4 desc, 3 desc, 1")).limit(limit));
+  const where = and(
+    gte(spend.at, since),
+    lt(spend.at, until),
+    project === undefined ? undefined : eq(spend.project, project),
+  );
+  return select(
+    build.select(fields).from(spend).where(where).groupBy(raw("1")).orderBy(raw("4 desc, 3 desc, 1")).limit(limit),
+  );
 }

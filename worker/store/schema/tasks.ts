@@ -76,6 +76,7 @@ export const tasks = sqliteTable(
     outcome: text().notNull(),
     project: text(),
     dueAt: integer(),
+    lesson: flag().default(false),
     /** The last `notBefore` that a claim has seen pass. */
     wokenAt: whole().default(0),
     requires: field<"requires">().notNull().default([]),

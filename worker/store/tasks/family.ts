@@ -8,6 +8,7 @@ import { openChildren, withLineage } from "./graph.ts";
 export type FamilyQueries = { tasks: Query<LoadedTask[]>; allocations: Query<AllocationRow[]> };
 
 const SURROUNDINGS = `exists (${openChildren("t")}) as hasOpenChildren,
+  (select settings from projects where name = t.project) as projectSettings,
   (select count(*) from effects e indexed by effects_unsettled where e.taskId = t.id and e.onceKey is not null and e.happened is null) as unsettledEffects`;
 
 /** The tasks whose ids `seeds` yields, their lineage, the live allocations of all those, and allocation `also`. */
@@ -19,7 +20,12 @@ export function family(seeds: SQL, also: SQL = raw("null")): FamilyQueries {
   );
   return {
     tasks: mapQuery(loaded, (rows) =>
-      rows.map((task) => Object.assign(task, { hasOpenChildren: Boolean(task.hasOpenChildren) })),
+      rows.map((task) =>
+        Object.assign(task, {
+          projectSettings: task.projectSettings ? JSON.parse(String(task.projectSettings)) : undefined,
+          hasOpenChildren: Boolean(task.hasOpenChildren),
+        }),
+      ),
     ),
     allocations: rowsOf(
       allocations,

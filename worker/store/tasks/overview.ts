@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import type { GraphTask } from "../../protocol/operations/tasks.ts";
 import { type Status, status } from "../../protocol/tasks.ts";
+import { notStopped } from "../projects/spend.ts";
 import { asJson, jsonScalar, type Query, raw, rowsOf, scalar } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import { passesLiveGates } from "./gates.ts";
@@ -9,16 +10,18 @@ import { queueOrder, ready } from "./queue.ts";
 
 const { counted, graphTasks, readyTasks } = OVERVIEW_BOUNDS;
 
-export function statusCounts(): Query<Record<Status, number>> {
+export function statusCounts(project?: string): Query<Record<Status, number>> {
+  const own = project === undefined ? raw("") : sql`and project = ${project}`;
   return jsonScalar(sql`(select json_group_object(s.value, (select count(*) from
-    (select 1 from tasks indexed by tasks_status where status = s.value limit ${counted}))) from json_each(${asJson(status.options)}) s)`);
+    (select 1 from tasks indexed by tasks_status where status = s.value ${own} limit ${counted}))) from json_each(${asJson(status.options)}) s)`);
 }
 
 /** How many tasks at the front of the queue pass their own gates. The board's are for the caller to judge. */
-export function readyCount(now: number): Query<number> {
-  return scalar(sql`(select count(*) from (select id from tasks indexed by tasks_ready where ${raw(ready())}
+export function readyCount(now: number, project?: string): Query<number> {
+  const own = project === undefined ? raw("") : sql`and project = ${project}`;
+  return scalar(sql`(select count(*) from (select id from tasks indexed by tasks_ready where ${raw(ready())} ${own}
     order by ${raw(queueOrder())} limit ${readyTasks}) front cross join tasks t on t.id = front.id
-    where coalesce(t.notBefore, 0) <= ${now} and ${raw(passesLiveGates())})`);
+    where coalesce(t.notBefore, 0) <= ${now} and ${notStopped(now)} and ${raw(passesLiveGates())})`);
 }
 
 export function lastWorkGrantedAt(): Query<number | null> {

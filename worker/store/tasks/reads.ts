@@ -5,7 +5,7 @@ import { FINAL_STATUSES, OPEN_STATUSES, type Status } from "../../protocol/tasks
 import type { TaskRow } from "../../rules/model.ts";
 import { terms } from "../../rules/tasks/terms.ts";
 import type { Blockers } from "../../rules/tasks/waiting.ts";
-import { allOf, asJson, first, int, mapQuery, type Query, raw, rowsOf } from "../query.ts";
+import { allOf, asJson, each, first, int, mapQuery, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import { type Claim, carriesLabels } from "../work/claims.ts";
 import { BLOCKERS } from "./gates.ts";
@@ -15,8 +15,8 @@ export type GatedTask = TaskRow & { blockers: Blockers };
 
 const FEW_TASKS = 1_000;
 const SAMPLED_PER_STATUS = 3;
-/** Of the tasks with a claim's labels, only this many of the latest are looked at. */
-const LABELLED_SEEN = 100;
+/** A sample looks at this many tasks for those with a claim's labels and project. */
+const TASKS_SEEN = 100;
 
 function gatedTasks(ids: SQL, order = "t.id"): Query<GatedTask[]> {
   const rows = rowsOf<TaskRow & { blockers: string }>(
@@ -83,15 +83,20 @@ export function taskPage(filter: Input<"listTasks">, after: number | undefined, 
 }
 
 /** A few open tasks of each status, from which an empty claim learns what the queue waits on. */
-export function queueSample({ taskId, labels }: Pick<Claim, "taskId" | "labels">): Query<GatedTask[]> {
+export function queueSample({
+  taskId,
+  labels,
+  project,
+}: Pick<Claim, "taskId" | "labels" | "project">): Query<GatedTask[]> {
   if (taskId !== undefined) return gatedTasks(sql`${taskId}`);
   if (labels.length > 0) {
     return gatedTasks(sql`select t.id from
-      (select rowid as id from search_index where search_index match ${matchingAll("", labels)} order by rowid desc limit ${LABELLED_SEEN}) s
-      cross join tasks t on t.id = s.id where t.finishedAt is null and +t.status != 'active' and ${carriesLabels(labels)} limit ${SAMPLED_PER_STATUS * 3}`);
+      (select rowid as id from search_index where search_index match ${matchingAll("", labels)} order by rowid desc limit ${TASKS_SEEN}) s
+      cross join tasks t on t.id = s.id where t.project is ${project} and t.finishedAt is null and +t.status != 'active' and ${carriesLabels(labels)} limit ${SAMPLED_PER_STATUS * 3}`);
   }
   const some = (where: string, index = "tasks_status"): SQL =>
-    sql`select id from (select t.id from tasks t indexed by ${raw(index)} where ${raw(where)} limit ${SAMPLED_PER_STATUS})`;
+    sql`select id from (select id from (select t.id, t.project from tasks t indexed by ${raw(index)} where ${raw(where)} limit ${TASKS_SEEN})
+      where project is ${project} limit ${SAMPLED_PER_STATUS})`;
   const samples = ["queued", "proposed", "verifying", "escalated"].map((status) => some(`t.status = '${status}'`));
   return gatedTasks(
     sql.join([some("t.status = 'queued' and t.blocked = 0", "tasks_ready"), ...samples], raw(" union ")),
@@ -99,13 +104,14 @@ export function queueSample({ taskId, labels }: Pick<Claim, "taskId" | "labels">
 }
 
 /** Some open tasks, the queued ones last, since there may be any number of those. */
-export function openTasks(limit: number): Query<PlannedTask[]> {
+export function openTasks(limit: number, projects: string[]): Query<PlannedTask[]> {
   const statuses = [...OPEN_STATUSES.filter((status) => status !== "queued"), "queued"];
   return rowsOf(
     tasks,
     sql`select t.id, t.title, t.status, t.parent, t.dependsOn,
         (select agent from allocations indexed by allocations_one_holder where taskId = t.id and endedAt is null) as holder
-      from (select o.id from json_each(${asJson(statuses)}) s cross join tasks o indexed by tasks_status on o.status = s.value limit ${limit}) o
+      from (select o.id from json_each(${asJson(statuses)}) s cross join tasks o indexed by tasks_status on o.status = s.value
+        where ${projects.length === 0 ? raw("1") : sql`o.project in (${each(projects)})`} limit ${limit}) o
       cross join tasks t on t.id = o.id order by t.id`,
   );
 }

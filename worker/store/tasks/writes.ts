@@ -5,9 +5,10 @@ import { checkedFactKeys, watchedFactKeys } from "../../rules/facts.ts";
 import type { LoadedTask, TaskRow } from "../../rules/model.ts";
 import { moneyBudgets } from "../../rules/tasks/budget.ts";
 import { scopePrefixes, titleKey, twinKey } from "../../rules/tasks/identity.ts";
-import { same } from "../../rules/values.ts";
+import { same, unique } from "../../rules/values.ts";
 import { checkKey } from "../../rules/work/checks.ts";
 import { pendingForVerifier } from "../../rules/work/verification.ts";
+import { ensureProjects } from "../projects/settings.ts";
 import { asJson, assignments, commas, each, insertRows, raw } from "../query.ts";
 import { dependencies, tasks } from "../schema/tasks.ts";
 import { openChildren } from "./graph.ts";
@@ -76,6 +77,7 @@ export function taskWrites(changes: TaskChange[]): SQL[] {
     // A task may name a parent that a later statement inserts.
     ...(inserts.length > 1 ? [raw("pragma defer_foreign_keys = on")] : []),
     ...inserts,
+    ...ensureProjects(unique(created.flatMap(({ project }) => project ?? []))),
     ...indexWrites(changes.filter(reworded).map(({ after }) => after)),
     ...changes.flatMap(({ before, after }) => (before ? update(before, after) : [])),
     ...(unwired.length > 0 ? [sql`delete from dependencies where taskId in (${each(unwired)})`] : []),

@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { AllocationRow, TaskRow } from "../../rules/model.ts";
 import type { Counters } from "../../rules/present.ts";
+import { inProject } from "../projects/settings.ts";
 import { allOf, first, mapQuery, type Query, raw, rowsOf } from "../query.ts";
 import { allocations } from "../schema/work.ts";
 import { tasksHeldBy } from "../tasks/family.ts";
@@ -12,11 +13,12 @@ export function allocationById(id: number): Query<AllocationRow | undefined> {
 }
 
 export function allocationPage(
-  filter: { agent?: string; taskId?: number; live?: boolean; before?: number },
+  filter: { project?: string; agent?: string; taskId?: number; live?: boolean; before?: number },
   limit: number,
 ): Query<ListedAllocation[]> {
   const { agent, taskId, live, before } = filter;
   const where = allOf(
+    inProject("l.taskId", filter.project),
     before !== undefined && sql`l.id < ${before}`,
     agent !== undefined && sql`l.agent = ${agent}`,
     taskId !== undefined && sql`l.taskId = ${taskId}`,

@@ -11,6 +11,7 @@ import { importSpecs } from "./imports.ts";
 import { logSpecs } from "./log.ts";
 import { mailSpecs } from "./mail.ts";
 import { policySpecs } from "./policy.ts";
+import { projectSpecs } from "./projects.ts";
 import { sweepSpecs } from "./sweep.ts";
 import { taskSpecs } from "./tasks.ts";
 import { workSpecs } from "./work.ts";
@@ -22,6 +23,7 @@ export const PARENTS: CommandHelp[] = [
     summary: "Add, change, pause or revoke an agent.",
     examples: ["muster agent add w1 --role worker"],
   },
+  { usage: "project", summary: "Show, change or pause a project.", examples: ["muster project show shop"] },
   { usage: "webhook", summary: "Test the board's webhook.", examples: ["muster webhook test"] },
   {
     usage: "raw",
@@ -47,4 +49,5 @@ export const specs: Specs = {
   ...sweepSpecs,
   ...importSpecs,
   ...backupSpecs,
+  ...projectSpecs,
 };

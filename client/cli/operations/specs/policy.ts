@@ -5,6 +5,7 @@ import type { Line } from "../../../common/terminal/print.ts";
 import { type Flag, flagsFor } from "../../input/flags.ts";
 import { merge, parseLoose, splitPair } from "../../input/values.ts";
 import { describeCheck } from "../../views/checks.ts";
+import { describeDailyBudget } from "../../views/projects.ts";
 import type { Specs } from "../spec.ts";
 
 /** Takes the fields by the names that `muster policy` prints. */
@@ -32,6 +33,7 @@ function showPolicy(policy: Policy, fields = Object.keys(policy)): Line[] {
     defaultChecks: defaultChecks.map(describeCheck),
     defaultBudget: amounts(defaultBudget),
     maxBudget: amounts(maxBudget),
+    dailyBudget: describeDailyBudget(policy.dailyBudget),
   };
   const text = (value: unknown): string => [value ?? []].flat().join("\n") || "none";
   return details(

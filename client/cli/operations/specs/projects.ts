@@ -31,7 +31,8 @@ export const projectSpecs: Specs = {
   reportSpend: {
     words: "spend report",
     examples: ["muster spend report --spent usd=0.4,tokens=52000"],
-    show: ({ waitingOn }) => (waitingOn.length > 0 ? waitingOn.map(({ detail }) => detail) : ["More may be spent today."]),
+    show: ({ waitingOn }) =>
+      waitingOn.length > 0 ? waitingOn.map(({ detail }) => detail) : ["More may be spent today."],
     declines: ({ waitingOn }) => waitingOn.length > 0,
   },
 };
