@@ -1,6 +1,7 @@
 import type { Brief } from "../../worker/protocol/brief.ts";
 import type { Message } from "../../worker/protocol/mail.ts";
 import { mailText } from "../../worker/protocol/mail-text.ts";
+import { quote } from "../../worker/protocol/quote.ts";
 import type { Output } from "../../worker/protocol/table.ts";
 
 const WORKING = `## How this run works
@@ -13,9 +14,10 @@ To end in another way, run one of these, or call the MCP tool of the same name, 
 
 const DECIDING = `## How this run works
 A runner started you, and nobody is watching. Decide what waits on a decision, answer what is asked, and exit. Change no files. Use the \`muster\` command (\`muster --help\`) or its MCP tools:
-- \`muster show ID\` prints a task with its escalation and trace.
-- \`muster resolve ID retry --guidance "…"\` answers a question, or tells the next worker what to do differently.
+- \`muster show ID\` prints a task with its escalation and trace, and \`muster comments ID\` what was decided on it before.
+- \`muster resolve ID retry --if-match ETAG --guidance "…"\` answers a question, or tells the next worker what to do differently.
 - \`muster resolve ID cancel\`, \`muster approve ID\`, \`muster reject ID\`, \`muster plan FILE\`.
+Give every decision \`--if-match\` with the etag that you read, so that it cannot land on a later question.
 Leave to the operator what you cannot decide: you are not started again for it.`;
 
 const ANSWERING = `## How this run works
@@ -33,14 +35,10 @@ function compose(...parts: string[]): string {
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
 
-/** Every line is marked, so that text from elsewhere cannot pose as a part of the prompt. */
-function quote(text: string): string {
-  return text.replace(/^/gm, "> ");
-}
-
 /** The brief's text is cut to fit a hook's output. Standard input has room for the whole outcome. */
 function wholeBrief({ text, outcome }: Brief): string {
-  return text.includes(outcome) ? text : `${text}\n\n${section("The outcome in full", outcome)}`;
+  const quoted = quote(outcome);
+  return text.includes(quoted) ? text : `${text}\n\n${section("The outcome in full", quoted)}`;
 }
 
 export function workPrompt(brief: Brief, notices: string[]): string {
@@ -54,8 +52,8 @@ export function turnPrompt(resumed: Output<"resume">, mail: Message[]): string {
 export function reviewPrompt(brief: Brief, about: { criteria: string; passed: string[]; diff: string }): string {
   return compose(
     wholeBrief(brief),
-    section("What to judge", about.criteria),
-    section("Commands that have passed", about.passed.map((run) => `- ${run}`).join("\n")),
+    section("What to judge", quote(about.criteria)),
+    section("Commands that have passed", about.passed.map((run) => quote(run)).join("\n\n")),
     section("The change", about.diff && quote(about.diff)),
     REVIEWING,
   );
