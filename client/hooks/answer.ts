@@ -14,12 +14,9 @@ function leading({ identity }: Hook, text: string, room: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(room)).read);
 }
 
-/** The parts of a brief that are never cut. */
-function rulesOf({ constraints, guidance }: Brief): string[] {
-  return [
-    constraints.length > 0 ? `## Constraints\n${constraints.map((line) => `- ${line}`).join("\n")}` : "",
-    guidance ? `## Guidance\n${guidance}` : "",
-  ].filter(Boolean);
+/** The sections of a brief that are never cut. Everyone's text is quoted, so only the board can write a heading. */
+function rulesOf({ text }: Brief): string[] {
+  return text.split(/\n\n(?=## |Parts were cut)/).filter((section) => /^## (Constraints|Decisions)\n/.test(section));
 }
 
 /** Gives what fits, and keeps the rest for the agent's next tool call. */
@@ -37,7 +34,7 @@ export function nextPart(hook: Hook): string | undefined {
   return unsaid && `Your brief goes on:\n${inParts(hook, unsaid)}`;
 }
 
-/** Shortens words to what the tool shows. A brief's constraints and guidance then come first, and are never lost. */
+/** Shortens words to what the tool shows. A brief's constraints and decisions then come first, and are never lost. */
 function shorten(hook: Hook, words: string): string {
   if (leading(hook, words, OUTPUT_LIMIT) === words) return words;
   const cut = (text: string): string => leading(hook, text, OUTPUT_LIMIT - NOTICE_ROOM) + CUT;

@@ -41,8 +41,14 @@ function wholeBrief({ text, outcome }: Brief): string {
   return text.includes(quoted) ? text : `${text}\n\n${section("The outcome in full", quoted)}`;
 }
 
+/** A notice opens in the runner's words. What follows is a command's output or an agent's note. */
+function noticeText(notice: string): string {
+  const [opening = "", ...rest] = notice.split("\n");
+  return [quote(opening, "line"), ...(rest.length > 0 ? [quote(rest.join("\n"))] : [])].join("\n");
+}
+
 export function workPrompt(brief: Brief, notices: string[]): string {
-  return compose(wholeBrief(brief), section("Before you start", notices.join("\n\n")), WORKING);
+  return compose(wholeBrief(brief), section("Before you start", notices.map(noticeText).join("\n\n")), WORKING);
 }
 
 export function turnPrompt(resumed: Output<"resume">, mail: Message[]): string {
