@@ -14,6 +14,12 @@ CREATE TABLE `comments` (
 --> statement-breakpoint
 CREATE INDEX `comments_task` ON `comments` (`taskId`);--> statement-breakpoint
 CREATE INDEX `comments_decisions` ON `comments` (`taskId`) WHERE kind in ('answer', 'guidance');--> statement-breakpoint
+CREATE TABLE `metric_totals` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`seq` integer NOT NULL,
+	`totals` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `daily_spend` (
 	`project` text PRIMARY KEY NOT NULL,
 	`capTokens` integer,
@@ -41,6 +47,22 @@ CREATE TABLE `spend` (
 	PRIMARY KEY(`at`, `taskId`, `agent`, `project`)
 );
 --> statement-breakpoint
+CREATE TABLE `schedules` (
+	`name` text PRIMARY KEY NOT NULL,
+	`rev` integer NOT NULL,
+	`nextAt` integer,
+	`lastTaskId` integer,
+	`lastFiledAt` integer,
+	`skippedSince` integer,
+	`cron` text NOT NULL,
+	`timeZone` text NOT NULL,
+	`fault` text,
+	`task` text NOT NULL,
+	FOREIGN KEY (`lastTaskId`) REFERENCES `tasks`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE INDEX `schedules_next` ON `schedules` (`nextAt`) WHERE nextAt is not null;--> statement-breakpoint
+CREATE INDEX `schedules_skipping` ON `schedules` (`skippedSince`) WHERE skippedSince is not null;--> statement-breakpoint
 DROP INDEX `tasks_ready_labels`;--> statement-breakpoint
 DROP INDEX `tasks_ready`;--> statement-breakpoint
 DROP INDEX `tasks_awaiting`;--> statement-breakpoint
@@ -57,11 +79,14 @@ CREATE INDEX `tasks_claimable` ON `tasks` (`project`,`assignee`,`requires`,`prio
 CREATE INDEX `tasks_claimable_labels` ON `tasks` (`project`,`assignee`,requires || labels,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and labels != '[]';--> statement-breakpoint
 CREATE INDEX `tasks_ready_scoped` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and scopePrefixes != '[]';--> statement-breakpoint
 CREATE INDEX `tasks_asleep` ON `tasks` (`notBefore`) WHERE status = 'queued' and notBefore > wokenAt;--> statement-breakpoint
+CREATE INDEX `tasks_late` ON `tasks` (`dueAt`) WHERE dueAt is not null and finishedAt is null;--> statement-breakpoint
+CREATE INDEX `tasks_outages` ON `tasks` (`id`) WHERE outages >= 20 and finishedAt is null;--> statement-breakpoint
 CREATE INDEX `tasks_escalated_title` ON `tasks` (`titleKey`) WHERE status = 'escalated';--> statement-breakpoint
 CREATE INDEX `tasks_ready` ON `tasks` (`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0;--> statement-breakpoint
 CREATE INDEX `tasks_awaiting` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE awaitsVerifier = 1;--> statement-breakpoint
 ALTER TABLE `agents` ADD `projects` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+ALTER TABLE `webhook_look` ADD `seq` integer;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `unseen` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `refusals` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `parkedUntil` integer;--> statement-breakpoint

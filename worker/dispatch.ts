@@ -2,7 +2,8 @@ import * as exported from "./operations/index.ts";
 import { settleDue } from "./operations/sweep/due.ts";
 import { ROLES, type Role } from "./protocol/agents.ts";
 import type { Problem } from "./protocol/problems.ts";
-import { type OperationName, operations } from "./protocol/table.ts";
+import { type Input, type OperationName, operations } from "./protocol/table.ts";
+import { askOf } from "./rules/presence.ts";
 import { Refusal, refuse, refuseField } from "./rules/refusal.ts";
 import { fingerprint } from "./rules/values.ts";
 import { attempt } from "./runtime/attempts.ts";
@@ -82,10 +83,12 @@ export async function execute(services: Services, limiter: RateLimiter, invocati
   });
   const idempotency =
     key === undefined || operations[name].method === "GET" ? undefined : { key, request: fingerprint([name, input]) };
-  const admitWithInput = (session: Session, call: Call): Promise<void> | undefined => {
+  const admitWithInput = async (session: Session, call: Call): Promise<void> => {
     admit(session);
     const own = session.caller?.projects ?? [];
-    return own.length > 0 ? expectWithinProjects(call, own, name, input as Record<string, unknown>) : undefined;
+    if (own.length > 0) await expectWithinProjects(call, own, name, input as Record<string, unknown>);
+    const ask = name === "claim" ? askOf(input as Input<"claim">) : undefined;
+    if (session.caller) services.noteCaller?.(session.caller, ask);
   };
   const call = new Call(services, { credential, idempotency, signal, admit: admitWithInput, settleDue });
   const reply = await attempt(call, (ctx) => runOrReplay(ctx, invocation, input as never));

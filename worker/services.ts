@@ -10,6 +10,8 @@ export function servicesFor(env: Env, execution: Pick<ExecutionContext, "waitUnt
     bell: {
       ring: (news) => ringGathered(news, (gathered) => doorbell().ring(gathered)),
       asking: () => doorbell().asking(),
+      sight: (sighting) => doorbell().sight(sighting),
+      presence: () => doorbell().presence(),
       wait: (interest, timeoutMs) => doorbell().wait(interest, timeoutMs),
     },
     now: Date.now,

@@ -94,7 +94,11 @@ function* checkRoom({ tasks, policy, agents }: Ledger, event: BoardEvent): Breac
     yield ["caps", "It, or a task below it, passed maxDepth."];
   if (event.type !== "task.proposed" || task.status !== "proposed") return;
   const waiting = tasks.having("proposed").filter(({ proposedBy }) => proposedBy === event.actor);
-  if (waiting.length > policy.maxOpenProposals) yield ["caps", `${event.actor} passed maxOpenProposals.`];
+  // The children that one call filed are one decision.
+  const decisions = new Set(
+    waiting.map(({ id, parent, createdAt }) => (parent === null ? id : `${parent} ${createdAt}`)),
+  );
+  if (decisions.size > policy.maxOpenProposals) yield ["caps", `${event.actor} passed maxOpenProposals.`];
 }
 
 /** After a restore, `seq` goes on from a number that is made from the clock. */

@@ -20,6 +20,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
   "Propose and decide": {
     propose: "Propose a task.",
     plan: "Propose several tasks, all or none.",
+    schedule: "File a task again and again, by a cron line.",
     attention: "List what needs a decision.",
     approve: "Admit a proposed task.",
     reject: "Turn down a proposed task.",
@@ -52,6 +53,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     effect: "Ask before changing something outside the board.",
     settle: "Say whether an effect happened.",
     submit: "Ask the board to check the work.",
+    spawn: "File children, and give the task back meanwhile.",
     release: "Give the task back.",
     escalate: "Give up, or ask a question.",
     continue: "Ask your runner to start you again.",
@@ -71,6 +73,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     demand: "Show whether work is ready, and who asks for it.",
     activity: "Sum up what was done, and what it cost.",
     spend: "Sum up spend by day, project, agent or task.",
+    metrics: "Print the board's metrics, as OpenMetrics.",
     watch: "Follow the event log as it grows.",
     events: "Read a page of the event log.",
     cursor: "Save your place in the event log.",

@@ -35,7 +35,8 @@ function locate(base: string, route: Route, input: Fields): { url: string; body?
     base.replace(/\/+$/, "") + route.path.replace(/\{(\w+)\}/g, (_, field) => encodeURIComponent(String(input[field])));
   const rest = Object.entries(input).filter(([field, value]) => value !== undefined && !inPath.includes(field));
   if (route.method !== "GET") return { url, body: JSON.stringify(Object.fromEntries(rest)) };
-  const query = new URLSearchParams(rest.map(([field, value]): [string, string] => [field, String(value)])).toString();
+  const given = rest.filter(([, value]) => value !== null);
+  const query = new URLSearchParams(given.map(([field, value]): [string, string] => [field, String(value)])).toString();
   return { url: query ? `${url}?${query}` : url };
 }
 
@@ -88,6 +89,7 @@ export async function send(
   const { url, body } = locate(options.url, route, input);
   const key = route.method === "GET" ? undefined : (call.idempotencyKey ?? crypto.randomUUID());
   const headers = {
+    accept: "application/json",
     ...USER_AGENT,
     ...(options.token && { authorization: `Bearer ${options.token}` }),
     ...(key && { "content-type": "application/json", "idempotency-key": key }),

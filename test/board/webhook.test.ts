@@ -134,3 +134,34 @@ test.each([
   expect((await refusal(board.admin.testWebhook())).detail).toContain(why);
   expect(board.posts).toEqual([]);
 });
+
+test("a question's post has its options, its recommendation and a link", async () => {
+  const board = await hooked();
+  const question = { text: "Which region?", options: ["eu", "us"], recommendation: "eu" };
+  await board.worker.escalate({ id: await take(board.worker, await board.add("Deploy")), question });
+  await board.runSweeps(2);
+  expect(board.posts).toMatchObject([{ link: "http://board.test/tasks/1", data: { question } }]);
+  expect(board.posts[0].text).toContain("Which region? Options: eu | us. Recommended: eu\nhttp://board.test/tasks/1");
+});
+
+test("a fan-out is one post, and a task is posted when it becomes late on a quiet board", async () => {
+  const board = await hooked();
+  const id = await take(board.worker, await board.add("Survey", { dueAt: "2100-01-05T09:00:00Z" }));
+  await board.worker.spawn({ id, tasks: Array.from({ length: 25 }, (_, n) => ({ title: `Part ${n}` })) });
+  await board.runSweeps(86_399);
+  expect(board.posts).toMatchObject([{ data: { kind: "proposal", taskIds: { length: 25 } } }]);
+  await board.runSweeps(2);
+  expect(board.posts.slice(1)).toMatchObject([{ data: { kind: "late", taskId: 1 } }]);
+});
+
+test("the operator chooses the kinds, and each task done from then on is posted once", async () => {
+  const board = await hooked({ answer: (n) => status(n === 1 ? 500 : 200) });
+  await board.finish(await board.add("Before"));
+  await board.runSweeps(600);
+  await board.admin.updatePolicy({ webhookKinds: ["done"] });
+  await board.worker.propose({ title: "An idea" });
+  await board.finish(await board.add("After"), "Shipped.");
+  await board.runSweeps(3_600);
+  const post = { id: board.posts[0].id, type: "task.done", data: { title: "After", detail: "Shipped." } };
+  expect(board.posts).toMatchObject([post, post]);
+});

@@ -1,3 +1,4 @@
+import { NOBODY, withSighting } from "../../worker/rules/presence.ts";
 /** Sends, and returns the message. */
 export async function say(from, to, kind = "fyi", fields = {}) {
   return (await from.sendMessage({ to: to.name ?? to, kind, body: `${kind} for you`, ...fields })).message;
@@ -22,6 +23,11 @@ export function stillBell() {
     waits: [],
     rung: [],
     meanwhile: undefined,
+    known: NOBODY,
+    sight: async (sighting) => {
+      bell.known = withSighting(bell.known, sighting);
+    },
+    presence: async () => bell.known,
     ring: async (news) => void bell.rung.push(news),
     async wait(interest) {
       bell.waits.push(interest);

@@ -85,6 +85,7 @@ export async function fillBoard(board) {
   await admin.sweep();
   const refs = await planTasks(admin);
   await importTask(admin);
+  await admin.setSchedule({ name: "close", cron: "0 9 1 1 *", paused: true, task: { title: AWKWARD } });
   return { agents, refs, held: await workTasks(board, agents, refs) };
 }
 
@@ -101,7 +102,8 @@ export async function viewBoard(admin, w1) {
     events: (await admin.listEvents({ limit: 500 })).events,
     messages: (await admin.listMessages()).messages,
     turns: (await admin.chainHealth()).turns,
-    agents: (await admin.listAgents()).agents,
+    agents: (await admin.listAgents()).agents.map(({ lastSeenAt: _lastSeenAt, ...agent }) => agent),
+    schedules: (await admin.listSchedules()).schedules,
     policy: (await admin.getPolicy()).policy,
     found: (await admin.listTasks({ q: "ledger" })).tasks.map(({ id }) => id),
     ...{ cursors, notes },

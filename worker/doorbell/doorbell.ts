@@ -1,8 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
 import { sweepOnTimer } from "../operations/sweep/sweep.ts";
+import type { Presence, Sighting } from "../rules/presence.ts";
 import type { Bell, Interest, News } from "../runtime/bell.ts";
 import type { Env } from "../runtime/environment.ts";
 import { servicesFor } from "../services.ts";
+import { Register } from "./register.ts";
 import { Waiters } from "./waiters.ts";
 
 const SOONEST_SWEEP_MS = 250;
@@ -10,6 +12,7 @@ const SOONEST_SWEEP_MS = 250;
 /** Wakes waiting requests and fires the sweep. It holds no truth, and may be lost at any time. */
 export class Doorbell extends DurableObject<Env> implements Bell {
   readonly #waiters = new Waiters();
+  readonly #register = new Register(this.ctx.storage.kv);
 
   wait(interest: Interest, timeoutMs: number): Promise<boolean> {
     return this.#waiters.wait(interest, timeoutMs);
@@ -17,6 +20,14 @@ export class Doorbell extends DurableObject<Env> implements Bell {
 
   async asking(): Promise<string[]> {
     return this.#waiters.asking();
+  }
+
+  async sight(sighting: Sighting): Promise<void> {
+    this.#register.add(sighting);
+  }
+
+  async presence(): Promise<Presence> {
+    return this.#register.presence;
   }
 
   async ring(news: News): Promise<void> {

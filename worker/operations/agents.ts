@@ -3,12 +3,13 @@ import { ADMIN, BOARD } from "../protocol/agents.ts";
 import type { Output } from "../protocol/table.ts";
 import { presentAgent } from "../rules/present.ts";
 import { refuse, refuseField } from "../rules/refusal.ts";
-import { same } from "../rules/values.ts";
+import { iso, same } from "../rules/values.ts";
 import { revoke } from "../rules/work/leases.ts";
 import type { Context } from "../runtime/context.ts";
 import { mintToken } from "../runtime/credentials.ts";
 import type { Handler } from "../runtime/handler.ts";
 import { pageOf, rowsToRead } from "../runtime/paging.ts";
+import { presenceOf } from "../runtime/presence.ts";
 import type { AgentRow } from "../store/agents.ts";
 import { agentByName, agentPage, agentUnchanged, insertAgent, updateAgentRow } from "../store/agents.ts";
 import { family } from "../store/tasks/family.ts";
@@ -54,7 +55,11 @@ export const createAgent: Handler<"createAgent"> = async (
 export const listAgents: Handler<"listAgents"> = async (ctx, input) => {
   const { found } = await ctx.load({ found: agentPage({ role: input.role, after: input.page }, rowsToRead(input)) });
   const { rows, nextPage } = pageOf(found, input, ({ name }) => name);
-  return { agents: rows.map(presentAgent), nextPage };
+  const seen = new Map((await presenceOf(ctx.services)).agents.map(({ name, seenAt }) => [name, seenAt]));
+  return {
+    agents: rows.map((row) => ({ ...presentAgent(row), lastSeenAt: iso(seen.get(row.name) ?? null) })),
+    nextPage,
+  };
 };
 
 export const whoami: Handler<"whoami"> = async (ctx) => {

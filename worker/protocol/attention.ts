@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { id, time } from "./common.ts";
+import { question } from "./tasks.ts";
 
 /** How long a verification may wait for a verifier before an operator hears of it. */
 export const VERIFIER_GRACE_MS = 5 * 60_000;
@@ -13,6 +14,8 @@ export const attentionKind = z.enum([
   "verification",
   "stranded",
   "alarm",
+  "late",
+  "schedule",
   "budget",
 ]);
 export type AttentionKind = z.infer<typeof attentionKind>;
@@ -21,12 +24,17 @@ export const attentionItem = z.object({
   key: z.string().describe("Stable for as long as this item needs attention."),
   kind: attentionKind,
   taskId: id.optional(),
+  taskIds: z.array(id).optional().describe("Every task of an item that stands for several, such as a fan-out."),
   effectId: id.optional(),
   alarmId: id.optional(),
   chainIds: z.array(id).optional().describe("The chains behind an alarm."),
-  reason: z.string().optional().describe("An escalation's reason, or an alarm's kind."),
+  reason: z
+    .string()
+    .optional()
+    .describe("An escalation's reason, an alarm's kind, or why a task or a schedule is stuck."),
   title: z.string(),
   detail: z.string(),
+  question: question.optional().describe("What the agent asked, with its options and recommendation."),
   since: time,
 });
 export type AttentionItem = z.infer<typeof attentionItem>;

@@ -8,6 +8,7 @@ import { checkResult, spent } from "./contract.ts";
 import { messageKind } from "./mail.ts";
 import { policyChange } from "./policy.ts";
 import { projectRecord } from "./projects.ts";
+import { schedule } from "./schedules.ts";
 import { escalation, taskRecord } from "./tasks.ts";
 
 /** The task's fields that an event replaced. State travels in `set`, and money in `spend.recorded`. */
@@ -80,6 +81,10 @@ export const EVENT_DATA = {
   "alarm.raised": alarm.pick({ kind: true, level: true, title: true, chainIds: true }).extend({ alarmId: id }),
   "alarm.dismissed": z.object({ alarmId: id }),
   "webhook.abandoned": z.object({ key: z.string(), attempts: z.int(), detail: z.string() }),
+  "schedule.set": z.object({ schedule }),
+  "schedule.removed": z.object({ name: z.string() }),
+  "schedule.filed": onTask({ name: z.string() }),
+  "schedule.skipped": z.object({ name: z.string(), detail: z.string() }),
   "fact.reported": z.object({ key: z.string(), value: json, version: z.number().nullable() }),
 };
 

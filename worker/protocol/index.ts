@@ -18,6 +18,7 @@ export type { Policy } from "./policy.ts";
 export type { Problem, ProblemCode } from "./problems.ts";
 export type { DailyBudget, Project } from "./projects.ts";
 export { quote } from "./quote.ts";
+export type { Schedule, TaskTemplate } from "./schedules.ts";
 export { type Input, type OperationName, type Output, operations } from "./table.ts";
 export {
   type Escalation,

@@ -1,5 +1,12 @@
 /** How far the summaries look, so that their cost does not grow with the board. */
-export const OVERVIEW_BOUNDS = { counted: 1_000, events: 20_000, graphTasks: 150, readyTasks: 50, finished: 10 };
+export const OVERVIEW_BOUNDS = {
+  counted: 1_000,
+  events: 20_000,
+  graphTasks: 150,
+  readyTasks: 50,
+  finished: 10,
+  scrapedEvents: 5_000,
+};
 
 /** Sizes that the board refuses by name. Text is counted in characters, state and bodies in bytes. */
 export const LIMITS = {
@@ -20,6 +27,7 @@ export const LIMITS = {
   skills: 20,
   inputBytes: 64 * 1024,
   outputBytes: 64 * 1024,
+  templateBytes: 256 * 1024,
   schemaBytes: 16 * 1024,
   onceTargets: 50,
   scope: 200,

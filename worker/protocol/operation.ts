@@ -12,6 +12,8 @@ export interface Operation {
   mcp?: readonly Role[] | false;
   /** Replaces the usual limit on the size of a body. */
   bodyBytes?: number;
+  /** The reply's `text` is sent bare, with this content type, unless the caller asks for JSON. */
+  textType?: string;
   input: z.ZodObject;
   output: z.ZodType;
 }

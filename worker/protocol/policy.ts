@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { attentionKind } from "./attention.ts";
 import { words } from "./common.ts";
 import { budget, budgetInput, checksInput } from "./contract.ts";
 import { dailyBudget, houseRules } from "./projects.ts";
@@ -30,6 +31,10 @@ export const policy = z.strictObject({
   mailDelivery: z.boolean().describe("False holds all agents' mail."),
   replyOnlyWhenAsked: z.boolean().describe("Refuse a reply to anything but an ask."),
   idleHops: cap.describe("Hops without progress after which a chain's mail is held."),
+  webhookKinds: z
+    .array(z.enum([...attentionKind.options, "done"]))
+    .max(50)
+    .describe("What the webhook posts: these kinds of attention item, and finished tasks for `done`."),
 });
 export type Policy = z.infer<typeof policy>;
 
@@ -64,4 +69,5 @@ export const DEFAULT_POLICY: Policy = {
   mailDelivery: true,
   replyOnlyWhenAsked: false,
   idleHops: 20,
+  webhookKinds: attentionKind.options,
 };

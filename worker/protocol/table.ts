@@ -8,8 +8,10 @@ import { factOperations } from "./operations/facts.ts";
 import { importOperations } from "./operations/imports.ts";
 import { logOperations } from "./operations/log.ts";
 import { mailOperations } from "./operations/mail.ts";
+import { metricOperations } from "./operations/metrics.ts";
 import { policyOperations } from "./operations/policy.ts";
 import { projectOperations } from "./operations/projects.ts";
+import { scheduleOperations } from "./operations/schedules.ts";
 import { sweepOperations } from "./operations/sweep.ts";
 import { taskOperations } from "./operations/tasks.ts";
 import { workOperations } from "./operations/work.ts";
@@ -26,6 +28,8 @@ export const operations = {
   ...logOperations,
   ...mailOperations,
   ...attentionOperations,
+  ...scheduleOperations,
+  ...metricOperations,
   ...sweepOperations,
   ...importOperations,
   ...backupOperations,

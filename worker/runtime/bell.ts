@@ -1,4 +1,5 @@
 import type { AllocationKind } from "../protocol/allocations.ts";
+import type { Presence, Sighting } from "../rules/presence.ts";
 
 /** News from a commit. */
 export interface News {
@@ -34,4 +35,7 @@ export interface Bell {
   wait(interest: Interest, timeoutMs: number): Promise<boolean>;
   /** The agents that have lately waited for work. */
   asking(): Promise<string[]>;
+  /** Notes that an agent has called. */
+  sight(sighting: Sighting): Promise<void>;
+  presence(): Promise<Presence>;
 }

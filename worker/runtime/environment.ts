@@ -1,3 +1,5 @@
+import type { Role } from "../protocol/agents.ts";
+import type { Ask } from "../rules/presence.ts";
 import type { Bell } from "./bell.ts";
 
 export interface Env {
@@ -24,6 +26,8 @@ export interface Services {
   bell: Bell;
   now: () => number;
   fetch: (url: string, init: RequestInit) => Promise<Response>;
+  /** Hears who made this request, and what it asked for if it is a claim. A timer has no caller. */
+  noteCaller?: (caller: { name: string; role: Role }, ask?: Ask) => void;
   /** Lets work finish after the reply. */
   defer: (work: Promise<unknown>) => void;
 }

@@ -22,7 +22,8 @@ export function idsOf(ids: SQL): Query<number[]> {
 export function nextSweepAt(): Query<number | null> {
   return scalar(
     raw(
-      `(select min(at) from (select ${DUE_AT} as at union all select min(probeAt) from tasks where probeAt is not null))`,
+      `(select min(at) from (select ${DUE_AT} as at union all select min(probeAt) from tasks where probeAt is not null
+        union all select min(nextAt) from schedules where nextAt is not null))`,
     ),
   );
 }

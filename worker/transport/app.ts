@@ -2,10 +2,12 @@ import { Hono } from "hono";
 import { cors } from "hono/cors";
 import { routePath } from "hono/route";
 import { execute } from "../dispatch.ts";
+import type { Operation } from "../protocol/operation.ts";
 import { problemDocument } from "../protocol/problems.ts";
 import { OPERATION_NAMES, operations } from "../protocol/table.ts";
 import { credentialFor } from "../runtime/credentials.ts";
 import type { Env, Services } from "../runtime/environment.ts";
+import { SightingReporter } from "../runtime/presence.ts";
 import { RateLimiter } from "../runtime/rate-limit.ts";
 import { checkHealth } from "../runtime/serving.ts";
 import { servicesFor } from "../services.ts";
@@ -26,7 +28,20 @@ export type App = Hono<{ Bindings: Env }>;
 export function createApp(overrides: Partial<Services> = {}): App {
   const app: App = new Hono();
   const limiter = new RateLimiter();
-  const servicesOf = (c: Exchange): Services => ({ ...servicesFor(c.env, c.executionCtx), ...overrides });
+  const sightings = new SightingReporter();
+  const servicesOf = (c: Exchange): Services => {
+    const services: Services = {
+      ...servicesFor(c.env, c.executionCtx),
+      ...overrides,
+      noteCaller: ({ name, role }, ask) =>
+        sightings.report(services, {
+          agent: name,
+          ask,
+          origin: role === "operator" ? new URL(c.req.url).origin : undefined,
+        }),
+    };
+    return services;
+  };
   let openApi: string | undefined;
 
   // Any page may call the API, since it must bring a token to get anywhere.
@@ -43,7 +58,7 @@ export function createApp(overrides: Partial<Services> = {}): App {
   });
 
   for (const name of OPERATION_NAMES) {
-    const operation = operations[name];
+    const operation: Operation = operations[name];
     app.on(operation.method, operation.path.replace(/\{(\w+)\}/g, ":$1"), async (c) => {
       const request = c.req.raw;
       const services = servicesOf(c);
@@ -54,7 +69,10 @@ export function createApp(overrides: Partial<Services> = {}): App {
         idempotencyKey: c.req.header("idempotency-key"),
         signal: request.signal,
       });
-      return c.json(reply, 200, { "cache-control": "no-store" });
+      c.header("cache-control", "no-store");
+      if (operation.textType && !c.req.header("accept")?.includes("application/json"))
+        return c.body((reply as { text: string }).text, 200, { "content-type": operation.textType });
+      return c.json(reply);
     });
   }
 

@@ -9,11 +9,11 @@ import { type Explanation, type Standing, showWhy } from "../views/why.ts";
 const MOST_TASKS_READ = 12;
 
 async function standingOf(board: Client, id: number): Promise<Standing> {
-  const [{ task }, { allocations }] = await Promise.all([
+  const [{ task, unfit }, { allocations }] = await Promise.all([
     board.getTask({ id }),
     board.listAllocations({ taskId: id, limit: 1 }),
   ]);
-  return { task, allocation: allocations[0] ?? null };
+  return { task, unfit, allocation: allocations[0] ?? null };
 }
 
 async function ifMissing(board: Client, role: Role): Promise<Role[]> {

@@ -4,16 +4,21 @@ import { badge, relative, spaced } from "../../common/terminal/format.ts";
 import type { Line } from "../../common/terminal/print.ts";
 import { table } from "../../common/terminal/table.ts";
 
-export function showAgents(agents: Agent[]): Line[] {
+export function showAgents(agents: (Agent & { lastSeenAt?: string | null })[]): Line[] {
   if (agents.length === 0) return ["No agents."];
-  const rows = agents.map(({ name, role, status, createdAt, autoApprove, factPrefixes }) => [
+  const rows = agents.map(({ name, role, status, createdAt, autoApprove, factPrefixes, skills, lastSeenAt }) => [
     name,
     role,
     badge(status),
     relative(createdAt),
-    spaced(autoApprove && "autoApprove", factPrefixes.length > 0 && `facts under ${factPrefixes.join(", ")}`) || null,
+    lastSeenAt ? relative(lastSeenAt) : null,
+    spaced(
+      skills.length > 0 && `skills ${skills.join(", ")}`,
+      autoApprove && "autoApprove",
+      factPrefixes.length > 0 && `facts under ${factPrefixes.join(", ")}`,
+    ) || null,
   ]);
-  return table(["NAME", "ROLE", "STATUS", "ADDED", "SETTINGS"], rows);
+  return table(["NAME", "ROLE", "STATUS", "ADDED", "SEEN", "SETTINGS"], rows);
 }
 
 export function showAgent({ agent }: { agent: Agent }): Line[] {

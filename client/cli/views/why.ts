@@ -10,6 +10,8 @@ import { describeWait } from "./waits.ts";
 
 export interface Standing {
   task: Task;
+  /** Why no agent that asks for work will take it. */
+  unfit?: string;
   /** Its latest allocation. */
   allocation: Allocation | null;
 }
@@ -67,17 +69,22 @@ function remedy({ gate, who, taskId }: Wait, task: Task, missingRoles: Role[]): 
   }
 }
 
-function showStanding({ task, allocation }: Standing, missingRoles: Role[]): Line[] {
+function showStanding({ task, allocation, unfit }: Standing, missingRoles: Role[]): Line[] {
   const live = allocation?.endedAt === null ? allocation : null;
   const ready = task.status === "queued" && task.waitingOn.length === 0;
   const claims = missingRoles.includes("worker")
     ? hire("worker")
     : `${task.assignee ?? "A worker"} runs \`muster claim\`.`;
-  const remedies = ready ? [claims] : task.waitingOn.flatMap((wait) => remedy(wait, task, missingRoles) || []);
+  const refit = `Correct it with \`muster amend ${task.id}\`, or start an agent that has its labels and skills.`;
+  const remedies = ready
+    ? [unfit ? refit : claims]
+    : task.waitingOn.flatMap((wait) => remedy(wait, task, missingRoles) || []);
   const rows: Detail[] = [
     [
       "waits on",
-      ready ? `nothing: claims take priority ${task.priority} in order of age.` : task.waitingOn.map(describeWait),
+      ready
+        ? (unfit ?? `nothing: claims take priority ${task.priority} by due time, then age.`)
+        : task.waitingOn.map(describeWait),
     ],
     [
       "held by",

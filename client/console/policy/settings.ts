@@ -1,7 +1,7 @@
 import type { Policy } from "../../sdk/index.ts";
 
 export type Setting = Exclude<keyof Policy, "paused" | "dailyBudget">;
-export type Topic = "Admission" | "Allocation" | "Verification" | "Budgets" | "Limits" | "Mail";
+export type Topic = "Admission" | "Allocation" | "Verification" | "Budgets" | "Limits" | "Mail" | "Webhook";
 
 /** A topic, label and meaning for every field of the policy but `paused` and `dailyBudget`, which have controls of their own. */
 export const SETTINGS: Record<Setting, [topic: Topic, label: string, hint?: string]> = {
@@ -25,5 +25,6 @@ export const SETTINGS: Record<Setting, [topic: Topic, label: string, hint?: stri
   maxOpenProposals: ["Limits", "Open proposals per agent"],
   mailDelivery: ["Mail", "Deliver agents' mail", "Off holds all of it."],
   replyOnlyWhenAsked: ["Mail", "Reply only when asked", "Refuses a reply to anything but an ask."],
+  webhookKinds: ["Webhook", "Kinds to post", "Kinds of attention item, and done for finished tasks."],
   idleHops: ["Mail", "Idle hops", "How far a chain may go without moving work along."],
 };

@@ -1,6 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import type { Post, WebhookState } from "../../rules/attention/webhook.ts";
-import { mayHaveChanged, nextLookAt, payload, postContent, retryAt } from "../../rules/attention/webhook.ts";
+import { mayHaveChanged, newPost, nextLookAt, payload, postContent, retryAt } from "../../rules/attention/webhook.ts";
+import { type Asker, askersAmong } from "../../rules/presence.ts";
 import { refuse } from "../../rules/refusal.ts";
 import { earliest } from "../../rules/values.ts";
 import { attempt } from "../../runtime/attempts.ts";
@@ -8,10 +9,13 @@ import type { Call } from "../../runtime/call.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { logError } from "../../runtime/log.ts";
+import { presenceOf } from "../../runtime/presence.ts";
 import type { Endpoint } from "../../runtime/webhook.ts";
 import { endpointOf, post } from "../../runtime/webhook.ts";
+import type { PlacedItem } from "../../store/attention/list.ts";
 import {
   markLooked,
+  newlyDone,
   queuePosts,
   reschedule,
   takeDuePosts,
@@ -24,18 +28,25 @@ const QUEUED_PER_SOURCE = 200;
 const POSTS_PER_SWEEP = 5;
 const PAUSE_MS = 5_000;
 
-async function look(ctx: Context): Promise<SQL[]> {
-  const found = Object.values(await ctx.load(unseenItems(ctx.now, QUEUED_PER_SOURCE)));
-  const items = found.flat().map(({ place: _place, ...item }) => item);
-  const complete = found.every(({ length }) => length < QUEUED_PER_SOURCE);
-  return [...queuePosts(items, ctx.now), ...(complete ? [markLooked(ctx.now)] : [])];
+async function look(ctx: Context, askers: Asker[]): Promise<SQL[]> {
+  const { now, policy, session } = ctx;
+  const skipped = { decode: () => ({ items: [], through: session.head }) };
+  const { done, ...unseen } = await ctx.load({
+    ...unseenItems(now, askers, QUEUED_PER_SOURCE),
+    done: policy.webhookKinds.includes("done") ? newlyDone(now) : skipped,
+  });
+  const found = Object.values<PlacedItem[]>(unseen);
+  const items = [...found.flat().map(({ place: _place, ...item }) => item), ...done.items];
+  const complete = found.every(({ length }) => length < QUEUED_PER_SOURCE) && done.through >= session.head;
+  const posts = items.map((item) => newPost(item, policy, now));
+  return [...queuePosts(posts, now, askers), markLooked(complete ? now : null, done.through)];
 }
 
-async function deliver(ctx: Context, endpoint: Endpoint, posts: Post[]): Promise<WebhookState> {
+async function deliver(ctx: Context, endpoint: Endpoint, posts: Post[], origin: string | null): Promise<WebhookState> {
   const draft = ctx.draft();
   const writes = await Promise.all(
     posts.map(async (due) => {
-      const outcome = await post(ctx.services, endpoint, postContent(due));
+      const outcome = await post(ctx.services, endpoint, postContent(due, origin));
       const nextAt = retryAt(due, outcome, ctx.now);
       if (!outcome.delivered) logError("webhook.failed", outcome.detail, { attempts: due.attempts });
       if (!outcome.delivered && nextAt === null)
@@ -47,8 +58,8 @@ async function deliver(ctx: Context, endpoint: Endpoint, posts: Post[]): Promise
     .state;
 }
 
-function nextDue(state: WebhookState, now: number): number | null {
-  const dueAt = earliest(state.postAt, nextLookAt(state));
+function nextDue(state: WebhookState, anyoneAsks: boolean, now: number): number | null {
+  const dueAt = earliest(state.postAt, nextLookAt(state, anyoneAsks));
   return dueAt === null ? null : Math.max(dueAt, now + PAUSE_MS);
 }
 
@@ -61,14 +72,19 @@ export async function postAttention(call: Call): Promise<number | null> {
     logError("webhook.misconfigured", endpoint.fault);
     return null;
   }
+  const presence = await presenceOf(call.services);
   return attempt(call.asBoard(), async (ctx) => {
     const { now } = ctx;
     const { state } = await ctx.load({ state: webhookState() });
-    const writes = mayHaveChanged(state) ? await look(ctx) : [];
-    if (writes.length === 0 && (state.postAt ?? Infinity) > now) return state.postAt;
+    const askers = askersAmong(presence, now);
+    const anyoneAsks = askers.length > 0;
+    const writes = mayHaveChanged(state, anyoneAsks, now) ? await look(ctx, askers) : [];
+    if (writes.length === 0 && (state.postAt ?? Infinity) > now)
+      return earliest(state.postAt, nextLookAt(state, anyoneAsks));
     const reads = { posts: takeDuePosts(now, POSTS_PER_SWEEP), state: webhookState() };
     const { read } = await ctx.commitAndRead(ctx.draft(), {}, { writes, reads, repeatable: true });
-    return nextDue(read.posts.length > 0 ? await deliver(ctx, endpoint, read.posts) : read.state, now);
+    const after = read.posts.length > 0 ? await deliver(ctx, endpoint, read.posts, presence.origin) : read.state;
+    return nextDue(after, anyoneAsks, now);
   });
 }
 

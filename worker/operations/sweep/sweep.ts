@@ -9,6 +9,7 @@ import type { Handler } from "../../runtime/handler.ts";
 import { deleteOldIdempotencyRecords, nextSweepAt } from "../../store/sweep.ts";
 import { postAttention } from "../attention/webhook.ts";
 import { reviewChains } from "../mail/chains.ts";
+import { fileDueSchedules } from "../schedules/filing.ts";
 import { probeDue, SETTLED_PER_PASS, settleDue } from "./due.ts";
 
 const PASSES = 8;
@@ -20,6 +21,7 @@ export async function sweepBoard(
   call = new Call(services, { credential: { kind: "board" } }),
 ): Promise<Output<"sweep">> {
   const probed = await probeDue(call);
+  await fileDueSchedules(call);
   let settled = 0;
   for (let pass = 0, last = SETTLED_PER_PASS; pass < PASSES && last >= SETTLED_PER_PASS; pass += 1) {
     last = await settleDue(call);

@@ -9,6 +9,8 @@ import { waitingOn } from "../../rules/tasks/waiting.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { pageOf, placeIn, rowsToRead } from "../../runtime/paging.ts";
+import { askersOf } from "../../runtime/presence.ts";
+import { whyUnfit } from "../../store/attention/unfit.ts";
 import { contractEvents } from "../../store/log/events.ts";
 import { familyOf } from "../../store/tasks/family.ts";
 import { edgesOf } from "../../store/tasks/graph.ts";
@@ -29,7 +31,10 @@ export const getTask: Handler<"getTask"> = async (ctx, { id }) => {
   const { gated, tasks } = await ctx.load({ gated: gatedTask(id), tasks: familyOf(id).tasks });
   const draft = ctx.draft({ tasks, allocations: [] });
   const inheritedConstraints = allConstraints(draft, { ...draft.task(id), constraints: [] });
-  return { task: presentGated(ctx, gated as GatedTask), inheritedConstraints };
+  const task = presentGated(ctx, gated as GatedTask);
+  const askers = task.status === "queued" && task.waitingOn.length === 0 ? await askersOf(ctx.services) : [];
+  const fit = askers.length > 0 ? await ctx.load({ unfit: whyUnfit(id, askers, ctx.now) }) : {};
+  return { task, inheritedConstraints, ...fit };
 };
 
 export const listTasks: Handler<"listTasks"> = async (ctx, input) => {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { agent, role } from "../agents.ts";
-import { key, name, nextPage, paging, project, skills } from "../common.ts";
+import { key, name, nextPage, paging, project, skills, time } from "../common.ts";
 import type { Operation } from "../operation.ts";
 import { OPERATORS, OVERSEERS, READERS } from "../operation.ts";
 
@@ -10,6 +10,7 @@ const settings = {
   autoApprove: z.boolean().optional().describe("Admit this worker's proposals without approval."),
   factPrefixes: z.array(key).max(100).optional().describe("The fact keys that a reporter may write."),
 };
+const lastSeenAt = time.nullable().describe("Its last request, to within a few minutes; null if none is known.");
 const named = z.strictObject({ name });
 const withAgent = z.object({ agent });
 const withToken = withAgent.extend({
@@ -33,7 +34,7 @@ export const agentOperations = {
     roles: READERS,
     mcp: OVERSEERS,
     input: z.strictObject({ role: role.optional(), ...paging }),
-    output: z.object({ agents: z.array(agent), nextPage }),
+    output: z.object({ agents: z.array(agent.extend({ lastSeenAt })), nextPage }),
   },
   whoami: {
     method: "GET",

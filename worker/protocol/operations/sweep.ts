@@ -7,7 +7,7 @@ export const sweepOperations = {
     method: "POST",
     path: "/v1/sweep",
     summary:
-      "Run the sweep now: lapsed leases, time-outs, http checks, chain alarms, the webhook and old idempotency records.",
+      "Run the sweep now: lapsed leases, time-outs, http checks, schedules, chain alarms, the webhook and old idempotency records.",
     roles: OPERATORS,
     mcp: false,
     input: z.strictObject({}),

@@ -82,7 +82,10 @@ export const taskOperations = {
     summary: "Show a task, and what it waits on.",
     roles: READERS,
     input: z.strictObject({ id: taskId }),
-    output: withTask.extend({ inheritedConstraints: z.array(z.string()) }),
+    output: withTask.extend({
+      inheritedConstraints: z.array(z.string()),
+      unfit: z.string().optional().describe("For a ready task: why no agent that asks for work will take it."),
+    }),
   },
   listSimilar: {
     method: "GET",

@@ -96,7 +96,8 @@ export function proposeTasks(draft: Draft, proposal: Proposal, known: ProposalFa
     draft.log("task.proposed", task, { task: presentRecord(task) });
   }
 
-  const waiting = tasks.filter(({ admitted }) => !admitted).length;
+  // The children of one parent are one decision.
+  const waiting = new Set(tasks.flatMap((task) => (task.admitted ? [] : (task.parent ?? task)))).size;
   if (waiting > 0 && known.openProposals + waiting > policy.maxOpenProposals) {
     refuse("over_limit", `maxOpenProposals allows you ${policy.maxOpenProposals} proposals that await approval.`);
   }

@@ -1,14 +1,21 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type AttentionItem, type AttentionKind, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
+import type { Asker } from "../../rules/presence.ts";
 import { iso } from "../../rules/values.ts";
+import { FREE_OUTAGES } from "../../rules/work/leases.ts";
 import { UNSETTLED } from "../effects.ts";
 import { each, mapQuery, plainRows, type Query, raw } from "../query.ts";
+import { OPEN_LAST_TASK } from "../schedules.ts";
 import { lineage, OPEN, OUT_OF_MONEY } from "../tasks/graph.ts";
+import { PROPOSALS } from "./fan-outs.ts";
+import { unfitTasks } from "./unfit.ts";
 
 /** One kind of thing that needs attention. It yields `id` (for paging), `taskId`, `title`, `detail`, `since`, `reason`. */
 interface Source {
   kind: AttentionKind;
-  rows: (now: number) => SQL;
+  rows: (now: number, askers: Asker[]) => SQL;
+  /** The column that its keys are made from, if not `id`. */
+  identity?: string;
 }
 
 const ms = (isoText: string): string => `cast(round(unixepoch(${isoText}, 'subsec') * 1000) as integer)`;
@@ -16,7 +23,8 @@ const OF_TASK = "t.id, t.id as taskId, t.title";
 
 function escalations(condition: string): () => SQL {
   return () =>
-    raw(`select ${OF_TASK}, t.escalation ->> 'detail' as detail, ${ms("t.escalation ->> 'at'")} as since, t.escalation ->> 'reason' as reason
+    raw(`select ${OF_TASK}, t.escalation ->> 'detail' as detail, ${ms("t.escalation ->> 'at'")} as since, t.escalation ->> 'reason' as reason,
+        t.escalation -> 'question' as question
       from tasks t where t.status = 'escalated' and t.escalation ->> 'reason' ${condition}`);
 }
 
@@ -65,13 +73,7 @@ const SOURCES: Source[] = [
         from (select * from effects indexed by effects_unsettled where ${UNSETTLED}) e
         cross join allocations l on l.id = e.allocationId cross join tasks t on t.id = e.taskId where l.endedAt is not null`),
   },
-  {
-    kind: "proposal",
-    rows: () =>
-      raw(
-        `select ${OF_TASK}, t.proposedBy || ' proposed it.' as detail, t.createdAt as since, null as reason from tasks t where t.status = 'proposed'`,
-      ),
-  },
+  { kind: "proposal", rows: () => raw(PROPOSALS), identity: "identity" },
   {
     kind: "verification",
     rows: (
@@ -100,6 +102,27 @@ const SOURCES: Source[] = [
       raw(`${stranded("'A finished task pays for it, and has no money left. Raise that task''s budget, or cancel this one.'", "budget")}
         from (${UNFUNDED}) u cross join tasks t on t.id = u.id where +t.status = 'queued' and t.blocked = 0`),
   },
+  { kind: "stranded", rows: unfitTasks },
+  {
+    kind: "stranded",
+    rows: () =>
+      raw(`${stranded("'Its worker has given it back ' || t.outages || ' times for an outage. It goes on trying.'", "outages")}
+        from tasks t indexed by tasks_outages where t.outages >= ${FREE_OUTAGES} and t.finishedAt is null and +t.status in ('queued', 'active')`),
+  },
+  {
+    kind: "late",
+    rows: (now) =>
+      sql`select ${raw(OF_TASK)}, 'It is past its due time, and still ' || t.status || '.' as detail, t.dueAt as since, null as reason
+        from tasks t indexed by tasks_late where t.dueAt <= ${now} and t.finishedAt is null`,
+  },
+  {
+    kind: "schedule",
+    rows: () =>
+      raw(`select id, taskId, 'The schedule ' || name as title, skippedSince as since, iif(fault is null, 'open', 'refused') as reason,
+          coalesce('The board refused its task. ' || fault, 'It files nothing while its last task, ' || taskId || ', is open.') as detail
+        from (select rowid as id, name, skippedSince, fault, ${OPEN_LAST_TASK} as taskId from schedules where skippedSince is not null)
+        where fault is not null or taskId is not null`),
+  },
 ];
 
 /** A place in the list: a source, and the last id shown from it. */
@@ -115,12 +138,14 @@ interface ItemRow {
   since: number;
   reason: string | null;
   chainIds?: string;
+  taskIds?: string | null;
+  question?: string | null;
 }
 
 function present(
   kind: AttentionKind,
   source: number,
-  { key, id, taskId, title, detail, since, reason, chainIds }: ItemRow,
+  { key, id, taskId, title, detail, since, reason, chainIds, taskIds, question }: ItemRow,
 ): PlacedItem {
   return {
     key,
@@ -128,18 +153,20 @@ function present(
     taskId: taskId ?? undefined,
     effectId: kind === "effect" ? id : undefined,
     ...(chainIds && { alarmId: id, chainIds: JSON.parse(chainIds) }),
+    ...(taskIds && { taskIds: JSON.parse(taskIds) }),
+    ...(question && { question: JSON.parse(question) }),
     reason: reason ?? undefined,
     ...{ title, detail, since: iso(since), place: [source, id] },
   };
 }
 
-function keyed({ kind, rows }: Source, now: number): SQL {
-  return sql`(select ${raw(`'${kind}:' || coalesce(reason || ':', '') || id || ':' || since`)} as key, * from (${rows(now)}))`;
+function keyed({ kind, rows, identity = "id" }: Source, now: number, askers: Asker[]): SQL {
+  return sql`(select ${raw(`'${kind}:' || coalesce(reason || ':', '') || ${identity} || ':' || since`)} as key, * from (${rows(now, askers)}))`;
 }
 
 /** Yields the key of every item. The unions are nested, since D1 takes only five terms in one. */
-export function attentionKeys(now: number): SQL {
-  return SOURCES.map((source) => sql`select key from ${keyed(source, now)}`).reduce(
+export function attentionKeys(now: number, askers: Asker[]): SQL {
+  return SOURCES.map((source) => sql`select key from ${keyed(source, now, askers)}`).reduce(
     (before, next) => sql`select key from (${before}) union all ${next}`,
   );
 }
@@ -153,12 +180,13 @@ export function ofProjects(projects: string[]): SQL {
 /** One query for each source from `after` on. Their results, joined in order, are the list. */
 export function attentionQueries(
   now: number,
+  askers: Asker[],
   after: AttentionPlace,
   limit: number,
   wanted: SQL = raw("1"),
 ): Record<`source${number}`, Query<PlacedItem[]>> {
   const queries = SOURCES.map((from, source) => {
-    const statement = sql`select * from ${keyed(from, now)} where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
+    const statement = sql`select * from ${keyed(from, now, askers)} where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
     return [
       `source${source}`,
       mapQuery(plainRows<ItemRow>(statement), (found) => found.map((row) => present(from.kind, source, row))),

@@ -5,6 +5,7 @@ import * as comments from "../schema/comments.ts";
 import * as imports from "../schema/imports.ts";
 import * as mail from "../schema/mail.ts";
 import * as projects from "../schema/projects.ts";
+import * as schedules from "../schema/schedules.ts";
 import * as tasks from "../schema/tasks.ts";
 import * as work from "../schema/work.ts";
 
@@ -14,13 +15,22 @@ export const LEFT_OUT: { name: RegExp; because: string }[] = [
   { name: /^receipts$/, because: "they serve retries to the same board, for a day" },
   { name: /^mail_(days|review)$/, because: "the sweep counts them again from the mail" },
   { name: /^webhook_/, because: "a restored board posts again whatever still needs attention" },
+  { name: /^metric_totals$/, because: "a scrape counts them again from the log" },
   { name: /^guards$/, because: "it is always empty" },
   { name: /^(upkeep|pending_links)$/, because: "they describe exports and restores of one database" },
   { name: /^(d1_migrations$|sqlite_|_cf_)/, because: "they are the platform's" },
 ];
 
 /** Of those, the ones that are worked out from other tables. A restore empties them, as they describe another board. */
-export const DERIVED = ["search_index", "search_sample", "mail_days", "mail_review", "webhook_posts", "webhook_look"];
+export const DERIVED = [
+  "search_index",
+  "search_sample",
+  "mail_days",
+  "mail_review",
+  "webhook_posts",
+  "webhook_look",
+  "metric_totals",
+];
 
 /** No row of these is ever changed or deleted, so an export reads them after its freeze. */
 const APPEND_ONLY = ["comments", "events", "seen_values", "originals"];
@@ -73,7 +83,7 @@ function parentsFirst(tables: ExportedTable[]): ExportedTable[] {
 
 /** In the order of the file, which is one that foreign keys allow. Append-only tables come last. */
 export const EXPORTED_TABLES: ExportedTable[] = parentsFirst(
-  [board, projects, comments, tasks, work, mail, imports]
+  [board, projects, comments, tasks, work, mail, schedules, imports]
     .flatMap((module) => Object.values<unknown>(module))
     .filter((value) => is(value, SQLiteTable))
     .map(describe)

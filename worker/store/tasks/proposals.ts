@@ -12,8 +12,9 @@ export function reserveTaskIds(count: number): Query<number> {
   return mapQuery(first(plainRows<{ id: number }>(statement)), (row) => row?.id as number);
 }
 
+/** The children that one call filed are one decision, so they count as one. */
 function proposalsOpen(agent: SQL): SQL {
-  return sql`(select count(*) from tasks indexed by tasks_proposed where status = 'proposed' and proposedBy = ${agent})`;
+  return sql`(select count(distinct coalesce(parent || ':' || createdAt, id)) from tasks indexed by tasks_proposed where status = 'proposed' and proposedBy = ${agent})`;
 }
 
 export function openProposals(agent: SQL): Query<number> {

@@ -3,6 +3,7 @@ import type { Specs } from "../spec.ts";
 
 export const attentionSpecs: Specs = {
   attention: { examples: ["muster attention"], show: showAttention },
+  getMetrics: { words: "metrics", examples: ["muster metrics"], show: ({ text }) => [text.trimEnd()] },
   testWebhook: {
     words: "webhook test",
     examples: ["muster webhook test"],

@@ -12,6 +12,7 @@ import { logSpecs } from "./log.ts";
 import { mailSpecs } from "./mail.ts";
 import { policySpecs } from "./policy.ts";
 import { projectSpecs } from "./projects.ts";
+import { scheduleSpecs } from "./schedules.ts";
 import { sweepSpecs } from "./sweep.ts";
 import { taskSpecs } from "./tasks.ts";
 import { workSpecs } from "./work.ts";
@@ -24,6 +25,11 @@ export const PARENTS: CommandHelp[] = [
     examples: ["muster agent add w1 --role worker"],
   },
   { usage: "project", summary: "Show, change or pause a project.", examples: ["muster project show shop"] },
+  {
+    usage: "schedule",
+    summary: "File a task again and again, by a cron line.",
+    examples: ['muster schedule set digest --cron "0 9 * * *" --title "Write the digest"'],
+  },
   { usage: "webhook", summary: "Test the board's webhook.", examples: ["muster webhook test"] },
   {
     usage: "raw",
@@ -46,6 +52,7 @@ export const specs: Specs = {
   ...logSpecs,
   ...mailSpecs,
   ...attentionSpecs,
+  ...scheduleSpecs,
   ...sweepSpecs,
   ...importSpecs,
   ...backupSpecs,
