@@ -84,6 +84,7 @@ CREATE INDEX `tasks_outages` ON `tasks` (`id`) WHERE outages >= 20 and finishedA
 CREATE INDEX `tasks_escalated_title` ON `tasks` (`titleKey`) WHERE status = 'escalated';--> statement-breakpoint
 CREATE INDEX `tasks_ready` ON `tasks` (`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0;--> statement-breakpoint
 CREATE INDEX `tasks_awaiting` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE awaitsVerifier = 1;--> statement-breakpoint
+ALTER TABLE `agents` ADD `effectTargets` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `projects` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `webhook_look` ADD `seq` integer;--> statement-breakpoint

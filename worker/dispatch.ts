@@ -3,8 +3,10 @@ import { settleDue } from "./operations/sweep/due.ts";
 import { ROLES, type Role } from "./protocol/agents.ts";
 import type { Problem } from "./protocol/problems.ts";
 import { type Input, type OperationName, operations } from "./protocol/table.ts";
+import { expectNotPaused } from "./rules/pause.ts";
 import { askOf } from "./rules/presence.ts";
 import { Refusal, refuse, refuseField } from "./rules/refusal.ts";
+import { explainStale, StaleDecision } from "./rules/tasks/stale.ts";
 import { fingerprint } from "./rules/values.ts";
 import { attempt } from "./runtime/attempts.ts";
 import { Call } from "./runtime/call.ts";
@@ -15,6 +17,7 @@ import type { Handler } from "./runtime/handler.ts";
 import type { RateLimiter } from "./runtime/rate-limit.ts";
 import { Replay } from "./runtime/signals.ts";
 import { validate } from "./runtime/validate.ts";
+import { latestChanges } from "./store/log/changes.ts";
 import type { Credential, Session } from "./store/session.ts";
 
 const KEY_CHARS = 255;
@@ -33,7 +36,7 @@ export interface Invocation {
   onReplay?: () => void;
 }
 
-/** Refuses an unknown or hasty caller, and one whose role may not call the operation, if one is named. */
+/** Refuses an unknown, hasty or paused caller, and one whose role may not call the operation, if one is named. */
 function admitter(
   { name, credential }: { name?: OperationName; credential: Credential },
   services: Services,
@@ -48,6 +51,7 @@ function admitter(
     counted = true;
     if (!roles.includes(caller.role))
       refuse("forbidden", `The role ${caller.role} may not call ${name}; ${roles.join(", ")} may.`);
+    if (name) expectNotPaused(caller, name);
   };
 }
 
@@ -63,6 +67,8 @@ async function runOrReplay(ctx: Context, { name, onReplay }: Invocation, input: 
   try {
     return await handler(ctx, input);
   } catch (error) {
+    if (error instanceof StaleDecision)
+      throw explainStale(error, (await ctx.load({ changes: latestChanges(error.task.id) })).changes);
     if (!(error instanceof Replay)) throw error;
     onReplay?.();
     const { problem } = error.result as { problem?: Problem };

@@ -55,7 +55,10 @@ test("an unsettled effect blocks submit, and stays in view when its task is canc
   expect((await refusal(worker.submit({ id }))).code).toBe("unsettled_effect");
   await board.admin.cancel({ id: taskId });
   expect((await board.admin.attention()).items).toMatchObject([{ kind: "effect", effectId: effect.id }]);
-  await (await board.agent("reporter")).settleEffect({ id: effect.id, happened: true });
+  await (await board.agent("reporter", { effectTargets: ["payments:*"] })).settleEffect({
+    id: effect.id,
+    happened: true,
+  });
   expect((await board.admin.attention()).items).toEqual([]);
 });
 

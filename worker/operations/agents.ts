@@ -22,7 +22,7 @@ function expectConfinable({ role, projects }: Agent): void {
 
 export const createAgent: Handler<"createAgent"> = async (
   ctx,
-  { name, role, autoApprove = false, factPrefixes = [], skills = [], projects = [] },
+  { name, role, autoApprove = false, factPrefixes = [], effectTargets = [], skills = [], projects = [] },
 ) => {
   const { taken } = await ctx.load({ taken: agentByName(name) });
   if (taken || name.toLowerCase() === BOARD) {
@@ -35,6 +35,7 @@ export const createAgent: Handler<"createAgent"> = async (
       role,
       autoApprove,
       factPrefixes,
+      effectTargets,
       skills,
       projects,
       tokenHash,

@@ -16,6 +16,7 @@ export const agent = z.object({
   status: z.enum(["active", "paused", "revoked"]),
   autoApprove: z.boolean(),
   factPrefixes: z.array(z.string()),
+  effectTargets: z.array(z.string()),
   skills: z.array(z.string()),
   projects: z.array(z.string()).describe("The projects that its token is confined to; empty for the whole board."),
   createdAt: time,

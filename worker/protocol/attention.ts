@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, time } from "./common.ts";
+import { etag, id, time } from "./common.ts";
 import { question } from "./tasks.ts";
 
 /** How long a verification may wait for a verifier before an operator hears of it. */
@@ -26,6 +26,7 @@ export const attentionItem = z.object({
   taskId: id.optional(),
   taskIds: z.array(id).optional().describe("Every task of an item that stands for several, such as a fan-out."),
   effectId: id.optional(),
+  etag: etag.optional().describe("Its effect's if it names one, and otherwise its task's."),
   alarmId: id.optional(),
   chainIds: z.array(id).optional().describe("The chains behind an alarm."),
   reason: z

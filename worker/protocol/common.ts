@@ -26,6 +26,8 @@ export function words(max: number): z.ZodString {
 }
 
 export const key = words(LIMITS.key);
+export const etag = z.string().describe("Opaque. Pass it as `ifMatch`, so that a decision applies to what you saw.");
+export const ifMatch = words(100).optional().describe("The `etag` that you read. Refused if it has changed since.");
 export const text = z.string().max(LIMITS.text);
 export const labels = z.array(words(200)).max(LIMITS.labels);
 export const project = name.describe("A project's name.");

@@ -1,5 +1,16 @@
 import * as z from "zod";
-import { id, json, time } from "./common.ts";
+import { etag, id, json, key, time } from "./common.ts";
+import { normalizeTarget, scopeFault } from "./scope.ts";
+
+/** Names effects by their targets, as a scope does. */
+export const targets = z
+  .array(
+    key.refine(
+      (entry) => !scopeFault(normalizeTarget(entry)),
+      "write it as an entry of a scope, such as payments:refunds",
+    ),
+  )
+  .max(100);
 
 export const effect = z.object({
   id,
@@ -13,5 +24,6 @@ export const effect = z.object({
   createdAt: time,
   settledAt: time.nullable(),
   settledBy: z.string().nullable(),
+  etag,
 });
 export type Effect = z.infer<typeof effect>;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { attentionKind } from "./attention.ts";
 import { words } from "./common.ts";
 import { budget, budgetInput, checksInput } from "./contract.ts";
+import { targets } from "./effects.ts";
 import { dailyBudget, houseRules } from "./projects.ts";
 
 const cap = z.int().min(1).max(1e9);
@@ -28,6 +29,7 @@ export const policy = z.strictObject({
   allowedCommands: list.describe("Command checks that need no operator, matched whole."),
   deniedCommands: list.describe("Commands that hooks deny."),
   httpHosts: list.describe("Hosts that http checks may read: HOST, or HOST:PORT."),
+  onceTargets: targets.describe("Targets on which an effect needs a once-only key."),
   mailDelivery: z.boolean().describe("False holds all agents' mail."),
   replyOnlyWhenAsked: z.boolean().describe("Refuse a reply to anything but an ask."),
   idleHops: cap.describe("Hops without progress after which a chain's mail is held."),
@@ -66,6 +68,7 @@ export const DEFAULT_POLICY: Policy = {
   allowedCommands: [],
   deniedCommands: [],
   httpHosts: [],
+  onceTargets: [],
   mailDelivery: true,
   replyOnlyWhenAsked: false,
   idleHops: 20,

@@ -11,7 +11,7 @@ export const PROBLEMS = {
   reread_required: { status: 409, hint: "Call reread, read the brief, then try something else." },
   at_capacity: { status: 409, hint: "Call resume to see what you hold; submit or release it first." },
   wrong_status: { status: 409, hint: "Read it again and act on its current status." },
-  version_changed: { status: 409, hint: "Read the task again and decide on its current contract." },
+  version_changed: { status: 409, hint: "Read it again and decide on what it says now, with its etag as ifMatch." },
   unsettled_effect: { status: 409, hint: "Find out whether the effect happened, then settle it." },
   cycle: { status: 409, hint: "Remove one of the named edges." },
   cursor_invalid: { status: 409, hint: "Read the board's current state, then follow the log from its head." },
@@ -35,6 +35,10 @@ export const problemExtras = z.object({
     .optional()
     .describe("Task ids or plan refs, in order."),
   paths: z.array(z.string()).optional().describe("The targets that lie outside the scope."),
+  changes: z
+    .array(z.object({ type: z.string(), actor: z.string(), at: z.string() }))
+    .optional()
+    .describe("The events that made a decision stale."),
   retryAfterSeconds: z.number().optional(),
 });
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, json, jsonObject, key, labels, name, project, skills, time, words } from "./common.ts";
+import { etag, id, json, jsonObject, key, labels, name, project, skills, time, words } from "./common.ts";
 import { budgetInput, checkResult, checksInput, contract, spend, spent } from "./contract.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -173,7 +173,7 @@ export const taskRecord = z.object({
 });
 export type TaskRecord = z.infer<typeof taskRecord>;
 
-export const task = taskRecord.extend({ waitingOn: z.array(wait) });
+export const task = taskRecord.extend({ etag, waitingOn: z.array(wait) });
 export type Task = z.infer<typeof task>;
 
 export const similar = z.object({

@@ -42,6 +42,7 @@ export const BOARD_ACTOR: Actor = {
   status: "active",
   autoApprove: false,
   factPrefixes: [],
+  effectTargets: [],
   skills: [],
   projects: [],
 };

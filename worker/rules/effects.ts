@@ -1,10 +1,12 @@
 import type { Json } from "../protocol/common.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Draft } from "./draft.ts";
-import type { AllocationRow, EffectRow } from "./model.ts";
+import { effectEtag } from "./etags.ts";
+import type { Actor, AllocationRow, EffectRow } from "./model.ts";
+import { fitsTargets } from "./once-keys.ts";
 import { refuse, refuseField } from "./refusal.ts";
 import { escalate } from "./tasks/lifecycle.ts";
-import { byteLength, same } from "./values.ts";
+import { byteLength, iso, same } from "./values.ts";
 import { renew } from "./work/leases.ts";
 import { expectInScope, expectWithinPolicy, type MutationWindow, wouldPass } from "./work/mutations.ts";
 
@@ -41,29 +43,51 @@ function withLateResult(effect: EffectRow, result: Json): EffectRow {
   });
 }
 
+function expectMaySettle({ name, role, effectTargets }: Actor, effect: EffectRow): void {
+  if (role === "worker" && name !== effect.agent)
+    refuse("forbidden", `Effect ${effect.id} belongs to ${effect.agent}.`);
+  if (role === "reporter" && !fitsTargets(effectTargets, effect.target))
+    refuse("forbidden", `The target of effect ${effect.id} is not among your effectTargets.`, {
+      hint: `An operator can give them: \`muster agent set ${name} --effect-target TARGET\`.`,
+    });
+}
+
+function fateOf({ happened }: EffectRow): string {
+  return happened ? "happened" : "not happened";
+}
+
+/** A settle applies to the effect as its sender saw it. Without `ifMatch` it may only agree with an earlier one. */
+function expectAsSeen(effect: EffectRow, { happened, ifMatch }: { happened: boolean; ifMatch?: string }): void {
+  if (ifMatch === undefined ? effect.happened !== !happened : ifMatch === effectEtag(effect)) return;
+  const { id, settledBy: actor, settledAt } = effect;
+  if (actor === null || settledAt === null) refuseField("invalid", "ifMatch", `it is not the etag of effect ${id}.`);
+  refuse("version_changed", `${actor} has settled effect ${id} as ${fateOf(effect)}.`, {
+    field: "ifMatch",
+    changes: [{ type: "effect.settled", actor, at: iso(settledAt) }],
+    hint: "If you know better, list the effect and settle it with its etag as ifMatch, or tell an operator.",
+  });
+}
+
 /** The effect as settled. `keyRetaken` says that a later effect now holds its once-only key. */
 export function settle(
   draft: Draft,
   effect: EffectRow,
-  outcome: { happened: boolean; result?: Json },
+  outcome: { happened: boolean; result?: Json; ifMatch?: string },
   keyRetaken = false,
 ): EffectRow {
   const { actor } = draft;
   const { happened, result = null } = outcome;
-  if (actor.role === "worker" && actor.name !== effect.agent)
-    refuse("forbidden", `Effect ${effect.id} belongs to ${effect.agent}.`);
+  expectMaySettle(actor, effect);
+  if (outcome.ifMatch !== undefined) expectAsSeen(effect, outcome);
   if (byteLength(result) > LIMITS.text) refuseField("over_limit", "result", `it may hold ${LIMITS.text} bytes.`);
   if (effect.happened === happened) return withLateResult(effect, result);
   // Freeing a used key would allow the effect twice, so only an operator may take that back.
   if ((effect.happened === true && actor.role !== "operator") || keyRetaken) {
-    refuse(
-      "wrong_status",
-      `Effect ${effect.id} is already settled as ${effect.happened ? "happened" : "not happened"}.`,
-      {
-        hint: "If that record is wrong, escalate or tell an operator.",
-      },
-    );
+    refuse("wrong_status", `Effect ${effect.id} is already settled as ${fateOf(effect)}.`, {
+      hint: "If that record is wrong, escalate or tell an operator.",
+    });
   }
+  expectAsSeen(effect, outcome);
   const task = draft.task(effect.taskId);
   if (effect.onceKey !== null && effect.happened === null) task.unsettledEffects -= 1;
   if (effect.onceKey !== null && happened) {

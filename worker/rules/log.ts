@@ -4,7 +4,7 @@ import type { BoardEvent } from "../protocol/events.ts";
 const LATER_FIELDS = {
   task: { lesson: false, project: null, requires: [], dueAt: null, output: null },
   contract: { protect: [], input: null, once: {} },
-  agent: { projects: [], skills: [] },
+  agent: { effectTargets: [], projects: [], skills: [] },
 };
 
 function fill(record: object | undefined, fields: object): void {

@@ -6,7 +6,10 @@ import type { ProjectSettings } from "../protocol/projects.ts";
 import type { Escalation, Failure, Result, Source, Status, TracedStep, Verification } from "../protocol/tasks.ts";
 
 /** Who is acting. */
-export type Actor = Pick<Agent, "name" | "role" | "status" | "autoApprove" | "factPrefixes" | "skills" | "projects">;
+export type Actor = Pick<
+  Agent,
+  "name" | "role" | "status" | "autoApprove" | "factPrefixes" | "effectTargets" | "skills" | "projects"
+>;
 
 /** A task as the rules see it. Times are in milliseconds. Replace a nested value; never edit one. */
 export interface TaskRow {

@@ -5,6 +5,7 @@ import type { Effect } from "../protocol/effects.ts";
 import type { Fact } from "../protocol/facts.ts";
 import { fromMicroUsd } from "../protocol/money.ts";
 import type { Task, TaskRecord, Wait } from "../protocol/tasks.ts";
+import { effectEtag, taskEtag } from "./etags.ts";
 import type { Actor, AllocationRow, EffectRow, TaskRow } from "./model.ts";
 import { iso } from "./values.ts";
 
@@ -54,7 +55,7 @@ export function presentRecord(task: TaskRow): TaskRecord {
 
 /** In a write's reply, the commit fills in `waitingOn`, since it depends on what that write leaves behind. */
 export function presentTask(task: TaskRow, waitingOn: Wait[] = []): Task {
-  return { ...presentRecord(task), waitingOn };
+  return { ...presentRecord(task), etag: taskEtag(task), waitingOn };
 }
 
 export function presentAllocation(allocation: AllocationRow): Allocation {
@@ -68,12 +69,22 @@ export function presentAllocation(allocation: AllocationRow): Allocation {
 }
 
 export function presentEffect(effect: EffectRow): Effect {
-  return { ...effect, createdAt: iso(effect.createdAt), settledAt: iso(effect.settledAt) };
+  return { ...effect, createdAt: iso(effect.createdAt), settledAt: iso(effect.settledAt), etag: effectEtag(effect) };
 }
 
 export function presentAgent(agent: Actor & { createdAt: number }): Agent {
-  const { name, role, status, autoApprove, factPrefixes, skills, projects } = agent;
-  return { name, role, status, autoApprove, factPrefixes, skills, projects, createdAt: iso(agent.createdAt) };
+  const { name, role, status, autoApprove, factPrefixes, effectTargets, skills, projects } = agent;
+  return {
+    name,
+    role,
+    status,
+    autoApprove,
+    factPrefixes,
+    effectTargets,
+    skills,
+    projects,
+    createdAt: iso(agent.createdAt),
+  };
 }
 
 export function presentFact({

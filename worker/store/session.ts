@@ -60,7 +60,7 @@ export function callerName(credential: Credential): SQL {
 
 const COLUMNS = `b.policy, b.rev as boardRev, ${HEAD} as head, ${DUE_AT} as dueAt,
   ${APPLIED_MIGRATION} as migration, ${BACKUP_STATE} as backupState,
-  a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.skills, a.projects, ${STOPS} as stops, a.createdAt, a.windowStartedAt, a.windowMutations,
+  a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.effectTargets, a.skills, a.projects, ${STOPS} as stops, a.createdAt, a.windowStartedAt, a.windowMutations,
   r.request, r.at, r.result`;
 
 type SessionRow = Caller &

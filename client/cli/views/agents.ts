@@ -6,18 +6,21 @@ import { table } from "../../common/terminal/table.ts";
 
 export function showAgents(agents: (Agent & { lastSeenAt?: string | null })[]): Line[] {
   if (agents.length === 0) return ["No agents."];
-  const rows = agents.map(({ name, role, status, createdAt, autoApprove, factPrefixes, skills, lastSeenAt }) => [
-    name,
-    role,
-    badge(status),
-    relative(createdAt),
-    lastSeenAt ? relative(lastSeenAt) : null,
-    spaced(
-      skills.length > 0 && `skills ${skills.join(", ")}`,
-      autoApprove && "autoApprove",
-      factPrefixes.length > 0 && `facts under ${factPrefixes.join(", ")}`,
-    ) || null,
-  ]);
+  const rows = agents.map(
+    ({ name, role, status, createdAt, autoApprove, effectTargets, factPrefixes, skills, lastSeenAt }) => [
+      name,
+      role,
+      badge(status),
+      relative(createdAt),
+      lastSeenAt ? relative(lastSeenAt) : null,
+      spaced(
+        skills.length > 0 && `skills ${skills.join(", ")}`,
+        autoApprove && "autoApprove",
+        factPrefixes.length > 0 && `facts under ${factPrefixes.join(", ")}`,
+        effectTargets.length > 0 && `effects on ${effectTargets.join(", ")}`,
+      ) || null,
+    ],
+  );
   return table(["NAME", "ROLE", "STATUS", "ADDED", "SEEN", "SETTINGS"], rows);
 }
 

@@ -23,7 +23,7 @@ export function showRequested({ effect, allowed }: Output<"requestEffect">): Lin
       next("Do not make this change."),
     ];
   }
-  const settle = `Give the provider the once key as its idempotency key. Then run \`muster settle ${id} --happened\`, or --no-happened.`;
+  const settle = `Give the provider the once key as its idempotency key. Then run \`muster settle ${id} --if-match ${effect.etag} --happened\`, or --no-happened.`;
   return [`Effect ${id} on ${safeLine(target)} is allowed.`, ...(onceKey === null ? [] : [next(settle)])];
 }
 
@@ -39,8 +39,9 @@ export function showEffects({ effects }: Output<"listEffects">): Line[] {
     effect.agent,
     badge(stateOf(effect)),
     relative(effect.createdAt),
+    effect.etag,
     effect.onceKey,
     effect.target,
   ]);
-  return table(["ID", "TASK", "AGENT", "STATE", "ASKED", "ONCE KEY", "TARGET"], rows);
+  return table(["ID", "TASK", "AGENT", "STATE", "ASKED", "ETAG", "ONCE KEY", "TARGET"], rows);
 }

@@ -126,6 +126,7 @@ export function showTask({ task, inheritedConstraints }: Output<"getTask">): Lin
     ["not before", task.notBefore],
     ["dedup key", task.dedupKey],
     ["source", source && `${source.system} ${source.id}`],
+    ["etag", task.etag],
     ["contract", `version ${contract.version}${task.needsOperator ? ", needs an operator" : ""}`],
     [
       "proposed",

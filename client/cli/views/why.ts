@@ -2,7 +2,7 @@ import type { Role } from "../../../worker/protocol/agents.ts";
 import type { Allocation } from "../../../worker/protocol/allocations.ts";
 import type { Task, Wait } from "../../../worker/protocol/tasks.ts";
 import { type Detail, details } from "../../common/terminal/details.ts";
-import { relative } from "../../common/terminal/format.ts";
+import { relative, spaced } from "../../common/terminal/format.ts";
 import type { Line } from "../../common/terminal/print.ts";
 import { describeResult } from "./checks.ts";
 import { escalationDetails, headline } from "./tasks.ts";
@@ -27,27 +27,33 @@ export interface Explanation extends Standing {
 
 const hire = (role: Role): string => `The board has no active ${role}: \`muster agent add NAME --role ${role}\`.`;
 
-function resolving({ id, escalation }: Task): string {
-  const resolve = `muster resolve ${id}`;
+/** A decision on the task as it was read, so that it cannot land on a later question. */
+function deciding(verb: string, { id, etag }: Task, action = ""): string {
+  return spaced(`muster ${verb} ${id}`, action, `--if-match ${etag}`);
+}
+
+function resolving(task: Task): string {
+  const { id, escalation } = task;
+  const resolve = (action: string): string => deciding("resolve", task, action);
   const advice: Record<string, string> = {
-    question: `\`${resolve} retry --guidance ANSWER\``,
-    budget: `\`${resolve} retry --budget MEASURE=TOTAL\``,
-    unverified: `\`${resolve} reverify\``,
-    unsettled_effect: `See \`muster effects --task ${id} --unsettled\`, then \`${resolve} retry --happened EFFECT\` (or --no-happened)`,
+    question: `\`${resolve("retry")} --guidance ANSWER\``,
+    budget: `\`${resolve("retry")} --budget MEASURE=TOTAL\``,
+    unverified: `\`${resolve("reverify")}\``,
+    unsettled_effect: `See \`muster effects --task ${id} --unsettled\`, then \`${resolve("retry")} --happened EFFECT\` (or --no-happened)`,
   };
-  return `${advice[escalation?.reason ?? ""] ?? `\`${resolve} retry --guidance …\``}, or \`${resolve} cancel\`.`;
+  return `${advice[escalation?.reason ?? ""] ?? `\`${resolve("retry")} --guidance …\``}, or \`${resolve("cancel")}\`.`;
 }
 
 /** What a person can do about a wait. Nothing, where it ends when another task does. */
 function remedy({ gate, who, taskId }: Wait, task: Task, missingRoles: Role[]): string | false {
-  const amend = `muster amend ${task.id} --reason …`;
+  const amend = `${deciding("amend", task)} --reason …`;
   switch (gate) {
     case "approval":
-      return taskId === task.id && `\`muster approve ${taskId}\`, or \`muster reject ${taskId}\`.`;
+      return taskId === task.id && `\`${deciding("approve", task)}\`, or \`${deciding("reject", task)}\`.`;
     case "dependency":
       return (
         who === "operator" &&
-        `\`${amend} --set-depends-on IDS\` (or --clear dependsOn), or \`muster cancel ${task.id}\`.`
+        `\`${amend} --set-depends-on IDS\` (or --clear dependsOn), or \`${deciding("cancel", task)}\`.`
       );
     case "time":
       return `Wait, or \`${amend} --clear notBefore\`.`;

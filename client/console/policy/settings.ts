@@ -17,6 +17,7 @@ export const SETTINGS: Record<Setting, [topic: Topic, label: string, hint?: stri
   httpHosts: ["Verification", "Hosts for http checks", "HOST, or HOST:PORT."],
   defaultBudget: ["Budgets", "Default budget"],
   maxBudget: ["Budgets", "Most that a non-operator may set"],
+  onceTargets: ["Limits", "Once-only targets", "An effect on one of these needs a once-only key."],
   mutationsPerStep: ["Limits", "Mutations per step"],
   mutationsPerHour: ["Limits", "Mutations per agent per hour"],
   requestsPerMinute: ["Limits", "Requests per agent per minute"],

@@ -1,11 +1,12 @@
 import type { AttentionItem } from "../../../worker/protocol/attention.ts";
+import { quote } from "../../../worker/protocol/quote.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
 import type { Hook } from "../hook.ts";
 import { deliverMail } from "../mail.ts";
 import { paragraphs } from "../payload.ts";
 
 const DECISIONS_SHOWN = 15;
-const DECISION_CHARS = 500;
+const SHOWN_CHARS = 250;
 
 /** Whether the allocation last held ended in a way after which the agent should be left to stop. */
 export async function endedForGood({ board, memory }: Hook): Promise<boolean> {
@@ -37,8 +38,10 @@ function offerDecisions({ memory }: Hook, waiting: AttentionItem[]): string | un
     "offered",
     [...offered, ...fresh].map(({ key }) => key),
   );
-  const lines = fresh.map(({ kind, taskId, title, detail }) =>
-    `- ${kind}${taskId ? `, task ${taskId}` : ""} (${title}): ${detail}`.slice(0, DECISION_CHARS).toWellFormed(),
+  const shown = (text: string): string => quote(text.slice(0, SHOWN_CHARS).toWellFormed(), "inline");
+  const lines = fresh.map(
+    ({ kind, taskId, etag, title, detail }) =>
+      `- ${kind}${taskId ? `, task ${taskId}` : ""}${etag ? `, etag ${etag}` : ""} (${shown(title)}): ${shown(detail)}`,
   );
   return lines.length > 0 ? `These wait on a decision:\n${lines.join("\n")}` : undefined;
 }

@@ -55,7 +55,7 @@ async function checkMove(ctx: Context, draft: Draft, task: LoadedTask): Promise<
   return [childrenWithin([task.parent], maxChildren), heirsWithinDepth(task.id, maxDepth)];
 }
 
-export const amend: Handler<"amend"> = async (ctx, { id, ifVersion, ...amendment }) => {
+export const amend: Handler<"amend"> = async (ctx, { id, ifVersion, ifMatch, ...amendment }) => {
   const { parent, dependsOn, assignee } = amendment;
   const parents = parent ? [parent] : [];
   const rewires = parents.length > 0 || dependsOn !== undefined;
@@ -66,7 +66,7 @@ export const amend: Handler<"amend"> = async (ctx, { id, ifVersion, ...amendment
     childCounts: childCounts(parents, ctx.me),
     standsForOperator: standsForOperator(id),
   });
-  const { draft, task } = openTask(ctx, known, { id, ifVersion });
+  const { draft, task } = openTask(ctx, known, { id, ifVersion, ifMatch });
   const earlier = { ...task, ...inheritance(draft, task) };
   const reachesHeirs = amendTask(draft, task, amendment, known);
   const unweakened = await checkLoosening(ctx, draft, task, earlier);

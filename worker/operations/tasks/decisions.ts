@@ -5,6 +5,7 @@ import type { LoadedTask } from "../../rules/model.ts";
 import { presentTask } from "../../rules/present.ts";
 import { approve as approveTask } from "../../rules/tasks/admission.ts";
 import { close, expectStatus, expectVersion } from "../../rules/tasks/lifecycle.ts";
+import { expectAsSeen } from "../../rules/tasks/stale.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import type { Extras } from "../../store/commit.ts";
@@ -12,14 +13,15 @@ import { family, familyOf } from "../../store/tasks/family.ts";
 import { cancelDescendants, withHeldDescendants } from "../../store/tasks/subtree.ts";
 import { adoptLesson } from "../projects/lessons.ts";
 
-/** Begins a decision on one task, at the version that the caller saw. */
+/** Begins a decision on one task, as the caller saw it. */
 export function openTask(
   ctx: Context,
   loaded: Family,
-  input: { id: number; ifVersion?: number },
+  input: { id: number; ifVersion?: number; ifMatch?: string },
 ): { draft: Draft; task: LoadedTask } {
   const draft = ctx.draft(loaded);
   const task = draft.task(input.id);
+  expectAsSeen(task, input.ifMatch);
   expectVersion(task, input.ifVersion);
   return { draft, task };
 }

@@ -2,7 +2,7 @@ import type { Contract } from "../../protocol/contract.ts";
 import type { EventData } from "../../protocol/events.ts";
 import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import type { Task } from "../../protocol/tasks.ts";
-import { presentRecord } from "../../rules/present.ts";
+import { presentTask } from "../../rules/present.ts";
 import { refuse } from "../../rules/refusal.ts";
 import { allConstraints } from "../../rules/tasks/constraints.ts";
 import { waitingOn } from "../../rules/tasks/waiting.ts";
@@ -20,7 +20,7 @@ import { gatedTask, taskPage } from "../../store/tasks/reads.ts";
 import { compareTask } from "./lookalikes.ts";
 
 export function presentGated(ctx: Context, task: GatedTask): Task {
-  const record = presentRecord(task);
+  const record = presentTask(task);
   return {
     ...record,
     waitingOn: waitingOn(record, task.blockers, { ...ctx.policy, stops: ctx.session.stops }, ctx.now),

@@ -2,11 +2,13 @@ import { isDecision } from "../../protocol/comment-text.ts";
 import type { CommentContent } from "../../protocol/comments.ts";
 import { inheritance } from "../../rules/tasks/amendment.ts";
 import { resolve as resolveTask } from "../../rules/tasks/resolution.ts";
+import { expectSoleDecider } from "../../rules/tasks/stale.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { probe } from "../../runtime/probe.ts";
 import { effectsById, effectsUnchanged, storeSettlement } from "../../store/effects.ts";
 import { checkedFacts } from "../../store/facts.ts";
+import { resolvedByOther } from "../../store/log/changes.ts";
 import { each } from "../../store/query.ts";
 import { decisionsUnchanged, decisionTotals } from "../../store/tasks/comments.ts";
 import { family } from "../../store/tasks/family.ts";
@@ -21,11 +23,13 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   const loaded = await ctx.load({
     ...family(action === "cancel" ? withHeldDescendants(id) : each([id])),
     effects: effectsById(input.effects?.map((effect) => effect.id) ?? []),
+    byOther: input.ifMatch === undefined ? resolvedByOther(id, ctx.me) : { decode: () => undefined },
     decided: decisionTotals(id),
     facts: checkedFacts(each([id])),
     standsForOperator: standsForOperator(id),
   });
   const { draft, task } = openTask(ctx, loaded, input);
+  expectSoleDecider(task, loaded.byOther);
   const reverifies = action === "reverify" && task.status === "escalated";
   const probes = reverifies ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
   const earlier = inheritance(draft, task);

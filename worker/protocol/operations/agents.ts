@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { agent, role } from "../agents.ts";
 import { key, name, nextPage, paging, project, skills, time } from "../common.ts";
+import { targets } from "../effects.ts";
 import type { Operation } from "../operation.ts";
 import { OPERATORS, OVERSEERS, READERS } from "../operation.ts";
 
@@ -8,6 +9,7 @@ const settings = {
   projects: z.array(project).max(50).optional().describe("Confine its token to these; empty for the whole board."),
   skills: skills.optional().describe("What it can do. A task that requires a skill goes only to an agent with it."),
   autoApprove: z.boolean().optional().describe("Admit this worker's proposals without approval."),
+  effectTargets: targets.optional().describe("The targets whose effects a reporter may settle."),
   factPrefixes: z.array(key).max(100).optional().describe("The fact keys that a reporter may write."),
 };
 const lastSeenAt = time.nullable().describe("Its last request, to within a few minutes; null if none is known.");

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { unread } from "../allocations.ts";
-import { id, json, key, nextPage, paging, project, words } from "../common.ts";
+import { id, ifMatch, json, key, nextPage, paging, project, words } from "../common.ts";
 import { effect } from "../effects.ts";
 import type { Operation } from "../operation.ts";
 import { OVERSEERS, READERS, WORKERS } from "../operation.ts";
@@ -23,7 +23,7 @@ export const effectOperations = {
     path: "/v1/effects/{id}/settle",
     summary: "Say whether an effect happened.",
     roles: ["worker", "reporter", "operator"],
-    input: z.strictObject({ id: id.describe("Effect id."), happened: z.boolean(), result: json.optional() }),
+    input: z.strictObject({ id: id.describe("Effect id."), happened: z.boolean(), result: json.optional(), ifMatch }),
     output: z.object({ effect }),
   },
   listEffects: {

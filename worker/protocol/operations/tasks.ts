@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, nextPage, paging, project, taskId, text, time, words } from "../common.ts";
+import { id, ifMatch, nextPage, paging, project, taskId, text, time, words } from "../common.ts";
 import { budgetInput, contract } from "../contract.ts";
 import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
 import type { Operation } from "../operation.ts";
@@ -20,6 +20,7 @@ const withTask = z.object({ task });
 const decision = z.strictObject({
   id: taskId,
   reason: text.optional(),
+  ifMatch,
   ifVersion: id.optional().describe("Refuse unless the contract still has this version."),
 });
 
@@ -131,7 +132,7 @@ export const taskOperations = {
     ...decide("resolve", "Decide an escalation or answer a question. Only an operator may choose `done`."),
     input: decision.extend({
       action: z.enum(["retry", "reverify", "cancel", "done"]),
-      guidance: words(LIMITS.guidance).optional().describe("Shown whole in the next brief."),
+      guidance: words(LIMITS.guidance).optional().describe("Stays whole in every later brief."),
       budget: budgetInput.optional().describe("New totals."),
       effects: z
         .array(z.strictObject({ id, happened: z.boolean() }))

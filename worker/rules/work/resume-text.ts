@@ -20,8 +20,8 @@ function tree(tasks: PlannedTask[]): string {
 
 function planText({ tasks, decisions, complete }: NonNullable<Resumed["plan"]>): string[] {
   const waiting = decisions.map(
-    ({ kind, taskId, title, detail }) =>
-      `${kind}${taskId ? `, task ${taskId}` : ""} (${quote(clip(title, 120), "inline")}): ${quote(detail, "inline")}`,
+    ({ kind, taskId, etag, title, detail }) =>
+      `${kind}${taskId ? `, task ${taskId}` : ""}${etag ? `, etag ${etag}` : ""} (${quote(clip(title, 120), "inline")}): ${quote(detail, "inline")}`,
   );
   return [
     `## Waiting on a decision\n${bullets(waiting) || "Nothing."}`,

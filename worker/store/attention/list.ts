@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type AttentionItem, type AttentionKind, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
+import { effectEtag, type Tagged, taskEtag } from "../../rules/etags.ts";
 import type { Asker } from "../../rules/presence.ts";
 import { iso } from "../../rules/values.ts";
 import { FREE_OUTAGES } from "../../rules/work/leases.ts";
@@ -138,20 +139,32 @@ interface ItemRow {
   since: number;
   reason: string | null;
   chainIds?: string;
+  tagged: string | null;
   taskIds?: string | null;
   question?: string | null;
+}
+
+/** What the etag of the item `i`'s task is made of. */
+const TAGGED =
+  raw(`(select json_object('id', t.id, 'status', t.status, 'version', t.version, 'retries', t.retries, 'answers', t.answers,
+  'escalation', json_object('at', t.escalation ->> 'at', 'detail', t.escalation ->> 'detail')) from tasks t where t.id = i.taskId)`);
+
+function etagOf(kind: AttentionKind, tagged: string | null): string | undefined {
+  if (kind === "effect") return effectEtag({ happened: null, settledAt: null, settledBy: null });
+  return tagged === null ? undefined : taskEtag(JSON.parse(tagged) as Tagged);
 }
 
 function present(
   kind: AttentionKind,
   source: number,
-  { key, id, taskId, title, detail, since, reason, chainIds, taskIds, question }: ItemRow,
+  { key, id, taskId, title, detail, since, reason, chainIds, taskIds, question, tagged }: ItemRow,
 ): PlacedItem {
   return {
     key,
     kind,
     taskId: taskId ?? undefined,
     effectId: kind === "effect" ? id : undefined,
+    etag: etagOf(kind, tagged),
     ...(chainIds && { alarmId: id, chainIds: JSON.parse(chainIds) }),
     ...(taskIds && { taskIds: JSON.parse(taskIds) }),
     ...(question && { question: JSON.parse(question) }),
@@ -186,7 +199,7 @@ export function attentionQueries(
   wanted: SQL = raw("1"),
 ): Record<`source${number}`, Query<PlacedItem[]>> {
   const queries = SOURCES.map((from, source) => {
-    const statement = sql`select * from ${keyed(from, now, askers)} where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
+    const statement = sql`select *, ${TAGGED} as tagged from ${keyed(from, now, askers)} i where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
     return [
       `source${source}`,
       mapQuery(plainRows<ItemRow>(statement), (found) => found.map((row) => present(from.kind, source, row))),

@@ -33,6 +33,7 @@ export const agents = sqliteTable(
     /** The last message id there was when it last made progress. The brakes on chains read it. */
     progressAfter: whole().default(0),
     notes: text().notNull(),
+    effectTargets: jsonOf<string[]>().notNull().default([]),
     projects: jsonOf<string[]>().notNull().default([]),
     skills: jsonOf<string[]>().notNull().default([]),
   },

@@ -27,7 +27,7 @@ function afterClaim({ allocation }: Output<"claim">): string {
 function afterEffect({ effect, allowed }: Output<"requestEffect">): string {
   if (!allowed) return "Do not make this change: its onceKey is taken. The effect shown is the earlier one.";
   if (effect.onceKey === null) return "Make the change.";
-  return `Make the change once, giving the provider the onceKey as its idempotency key. Then call settleEffect with id ${effect.id}.`;
+  return `Make the change once, giving the provider the onceKey as its idempotency key. Then call settleEffect with id ${effect.id} and ifMatch ${effect.etag}.`;
 }
 
 function afterPropose({ task, similar }: Output<"propose">): string {

@@ -26,7 +26,15 @@ function outline(task: Task): object {
   const { id, title, status, priority, labels, assignee, parent, dependsOn, duplicateOf, waitingOn } = task;
   const optional = Object.entries({ labels, assignee, parent, dependsOn, duplicateOf, waitingOn });
   const present = optional.filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value !== null));
-  return { id, title, status, priority, contractVersion: task.contract.version, ...Object.fromEntries(present) };
+  return {
+    id,
+    title,
+    status,
+    etag: task.etag,
+    priority,
+    contractVersion: task.contract.version,
+    ...Object.fromEntries(present),
+  };
 }
 
 /** Spares a model what `text` tells, and what getTask and getAllocation show. */

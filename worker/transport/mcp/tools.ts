@@ -32,10 +32,12 @@ function describeTool(name: OperationName, schema: JsonSchema, role: Role): Tool
   const fields = Object.entries(schema.properties ?? {}).filter(([field]) => !unlisted.includes(field));
   // A client resends under a new JSON-RPC id, so only the arguments can tell a resend from a second call.
   const keyed = method === "POST";
+  // A reporter can read nothing, and so has no etag to send.
+  const matched = schema.properties?.ifMatch && role !== "reporter" ? ["ifMatch"] : [];
   const inputSchema = {
     ...schema,
     properties: { ...Object.fromEntries(fields), ...(keyed && { [KEY_ARGUMENT]: { type: "string" } }) },
-    ...(keyed && { required: [...(schema.required ?? []), KEY_ARGUMENT] }),
+    ...(keyed && { required: [...(schema.required ?? []), ...matched, KEY_ARGUMENT] }),
   } as Tool["inputSchema"];
   return { name, description: summary, inputSchema, ...(method === "GET" && { annotations: { readOnlyHint: true } }) };
 }

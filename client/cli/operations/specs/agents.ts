@@ -21,12 +21,12 @@ export const agentSpecs: Specs = {
   updateAgent: {
     words: "agent set",
     examples: ["muster agent set w1 --auto-approve", "muster agent set w1 --no-auto-approve"],
-    fields: { name, paused: { about: "Grant it no allocations." } },
+    fields: { name, paused: { about: "Stop its claims, effects and decisions." } },
     clears: true,
     variants: [
       {
         words: "agent pause",
-        summary: "Grant an agent no more allocations.",
+        summary: "Stop an agent's claims, effects and decisions.",
         examples: ["muster agent pause w1"],
         fixed: { paused: true },
       },
