@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { packageRoot } from "../common/paths.ts";
 import { buildConsole } from "./build-console.ts";
+import { buildSdk } from "./build-sdk.ts";
 
 const root = packageRoot();
 const common: BuildOptions = {
@@ -19,13 +20,7 @@ for (const path of globSync("dist/{*,.stamp}", { cwd: root })) {
 }
 await Promise.all([
   buildConsole(root),
-  build({
-    ...common,
-    entryPoints: ["client/sdk/index.ts"],
-    outfile: "dist/sdk.js",
-    platform: "neutral",
-    packages: "external",
-  }),
+  buildSdk(root, "dist"),
   build({
     ...common,
     entryPoints: ["worker/index.ts"],

@@ -43,6 +43,8 @@ export class Job<In = Json, State = Record<string, Json>> {
   onUnread: ((unread: number) => void) | undefined;
   /** The checks that failed at the last submit, after which the job went on. */
   failedChecks: CheckResult[] = [];
+  /** An error that the handler could not throw, as from a stream. When it returns, `work` acts as if it had. */
+  failure: unknown;
   #state: Record<string, Json>;
   readonly #board: Methods;
   readonly #controls: JobControls;

@@ -1,7 +1,7 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json } from "../../worker/protocol/common.ts";
 import type { CheckInput } from "../../worker/protocol/contract.ts";
-import type { TaskInput } from "../../worker/protocol/tasks.ts";
+import type { PlanEntry, TaskInput } from "../../worker/protocol/tasks.ts";
 import type { Job } from "./job.ts";
 import { toJson } from "./json.ts";
 
@@ -32,7 +32,8 @@ export interface TaskKind<In extends Schema, State extends Schema, Out extends S
   readonly label: string;
   readonly schemas: { input?: In; state?: State; output?: Out };
   /** A task of this kind, for `propose`, `plan` or `job.spawn`. It throws if the input does not fit. */
-  task<Fields extends TaskFields & { ref?: string }>(input: Given<In>, fields?: Fields): TaskInput;
+  task(input: Given<In>, fields?: TaskFields): TaskInput;
+  task(input: Given<In>, fields: Partial<Omit<PlanEntry, "input">>): PlanEntry;
   /** The handler returns the output, or nothing once it has ended the job itself, as with `job.spawn`. */
   handle(
     // biome-ignore lint/suspicious/noConfusingVoidType: a handler need not return anything
@@ -123,14 +124,15 @@ export function defineTask<
     name,
     label,
     schemas: { input, state, output },
-    task(given, fields) {
+    task(given: Given<In>, fields?: object): TaskInput {
       const stored = toJson(given, "input");
       const result = input?.["~standard"].validate(stored);
       // An asynchronous schema has its say when the task is handled.
       if (result instanceof Promise) result.catch(() => undefined);
       else if (result?.issues) throw misfit(name, "input", result.issues);
-      const { checks = [{ kind: "review" }], labels = [], ...rest } = { ...defaults, ...fields } as TaskFields;
-      const all = [...checks, ...outputChecks(output)];
+      const { checks, labels = [], ...rest } = { ...defaults, ...fields } as TaskFields;
+      // A task that names no checks gets the board's defaults, which an output check alone would displace.
+      const all = checks ? [...checks, ...outputChecks(output)] : [];
       return {
         ...rest,
         title: rest.title ?? titleOf(given),

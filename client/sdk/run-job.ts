@@ -51,6 +51,13 @@ function submission(returned: unknown): Omit<Input<"submit">, "id"> {
     : { summary: clip(returned) };
 }
 
+async function call(handler: WorkHandler, job: Job): Promise<unknown> {
+  job.failure = undefined;
+  const returned = await handler(job);
+  if (job.failure !== undefined) throw job.failure;
+  return returned;
+}
+
 /** Runs the handler for the job's kind. A task that no retry could mend goes to an operator. */
 async function callTyped(job: Job, controls: JobControls, handlers: readonly KindHandler[]): Promise<object> {
   const found = handlers.find(({ kind }) => job.brief.labels.includes(kind.label));
@@ -62,7 +69,7 @@ async function callTyped(job: Job, controls: JobControls, handlers: readonly Kin
     await job.escalate({ note: clip((misfit as Error).message) });
     return {};
   }
-  const returned = await found.handler(job);
+  const returned = await call(found.handler, job);
   if (job.signal.aborted || controls.interrupted || job.allocation.kind === "verification") return {};
   const output = toJson(returned, "output");
   await parseField(found.kind, "output", output);
@@ -74,7 +81,9 @@ async function runHandler(job: Job, controls: JobControls, handlers: Handlers): 
     try {
       controls.interrupted = false;
       if (job.brief.rereadRequired) await job.reread();
-      const returned = await (typeof handlers === "function" ? handlers(job) : callTyped(job, controls, handlers));
+      const returned = await (typeof handlers === "function"
+        ? call(handlers, job)
+        : callTyped(job, controls, handlers));
       await controls.effectsSettled();
       if (job.signal.aborted || controls.interrupted) continue;
       if (job.allocation.kind === "verification") throw new Error("The handler returned without a verdict.");

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
+import { publint } from "publint";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { COMPATIBILITY } from "../../client/local/server.ts";
@@ -106,6 +107,15 @@ describe.each([
       .filter(({ external }) => external);
     expect(imports.map(({ path }) => path)).toContain("yaml");
     for (const { path } of imports) createRequire(chunks[0]).resolve(path);
+  });
+
+  test("publint finds no fault", async () => {
+    const { messages } = await publint({
+      pkgDir: join(app, "node_modules/muster-board"),
+      pack: false,
+      level: "warning",
+    });
+    expect(messages).toEqual([]);
   });
 
   test("the client has types", async () => {

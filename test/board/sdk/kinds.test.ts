@@ -41,9 +41,13 @@ test("a handler gets its kind's tasks alone, parsed, and the board checks the ou
   expect(checks).toMatchObject([{ kind: "output", result: "fail" }]);
 });
 
-test("a kind keeps the review that every task has by default", () => {
-  const { checks } = defineTask({ name: "n", output: z.int() }).task(null);
-  expect(checks.map(({ kind }) => kind)).toEqual(["review", "output"]);
+test("a kind that names no checks has the board's defaults, and its own gain the output check", () => {
+  const kind = defineTask({ name: "n", output: z.int() });
+  expect(kind.task(null).checks).toBeUndefined();
+  expect(kind.task(null, { checks: [{ kind: "review" }] }).checks).toMatchObject([
+    { kind: "review" },
+    { kind: "output" },
+  ]);
 });
 
 test("a wrong input is refused when filed, and goes to an operator when filed by hand", async () => {
