@@ -1,3 +1,4 @@
+import { ADMIN } from "../../worker/protocol/agents.ts";
 import type { Budget } from "../../worker/protocol/contract.ts";
 import { isOpen, type TaskRecord } from "../../worker/protocol/tasks.ts";
 import type { Breaches } from "./findings.ts";
@@ -35,7 +36,9 @@ function haveEqualTerms(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boole
   const terms = (subject: TaskRecord): string => {
     const { title, parent, origin, dependsOn, notBefore, dueAt, requires, project } = subject;
     const { outcome, budget, scope, watch, protect, input, once } = subject.contract;
-    const own = [folded(title), folded(outcome), budget, scope, watch, protect, input, once];
+    // An operator's key says that other words mean the same work.
+    const work = subject.dedupKey !== null && subject.proposedBy === ADMIN ? ADMIN : [folded(title), folded(outcome)];
+    const own = [work, budget, scope, watch, protect, input, once];
     return stable([own, parent, origin, dependsOn, notBefore, dueAt, requires, project]);
   };
   const keptToBudget = Object.entries(twin.spent).every(

@@ -34,10 +34,10 @@ async function emptyClaimBehindScopes(held, scopeOf) {
 test.for([
   ["the same", (folder) => `src/m${folder}/**`],
   ["narrower", (folder, n) => `src/m${folder}/file${n}.ts`],
+  ["much narrower", (folder, n) => `src/m${folder}/parts/more/file${n}.ts`],
 ])("an empty claim behind 20 held scopes reads under 2,000 rows, when 200 tasks want %s ones", async ([, scopeOf]) => {
   const small = await emptyClaimBehindScopes(20, scopeOf);
   const large = await emptyClaimBehindScopes(200, scopeOf);
-  console.log("scopes", small, large);
   expect(small).toBeLessThan(2_000);
   expect(large).toBeLessThan(10 * small);
 });
@@ -62,7 +62,6 @@ test.for(Object.keys(NOT_FOR_THE_WORKER))("a claim reads as much with 10,000 tas
     return [...idle, await claim({}, true)];
   };
   const [small, large] = [await costs(1_000), await costs(9_000)];
-  console.log(name, small, large);
   // The first grant is still held at the second.
   for (const [index, read] of large.entries()) expect(read).toBeLessThanOrEqual(small[index] + 10);
   expect(Math.max(...large)).toBeLessThan(400);
@@ -78,10 +77,12 @@ test("tasks whose time has come are woken once, and cost later claims nothing", 
 
 test("a later chained plan of 200 tasks reads under three times the rows of the first", async () => {
   const board = await meteredBoard();
+  const parent = await board.add("Goal");
   let last;
   const chain = async (name) => {
     const tasks = range(200).map((n) => ({
       ref: `t${n}`,
+      parent,
       title: `Step ${n} of the ${name} rollout`,
       dependsOn: n > 0 ? [`t${n - 1}`] : last && [last],
     }));
@@ -89,6 +90,5 @@ test("a later chained plan of 200 tasks reads under three times the rows of the 
   };
   const read = [];
   for (const n of range(11)) read.push(await board.rowsRead(() => chain(`release${n}`)));
-  console.log(read);
   for (const later of read.slice(1)) expect(later).toBeLessThan(3 * read[0]);
 });

@@ -13,7 +13,7 @@ import type { Extras } from "../../store/commit.ts";
 import { settingsByName } from "../../store/projects/settings.ts";
 import type { Query } from "../../store/query.ts";
 import { family, orHeldBy } from "../../store/tasks/family.ts";
-import { acyclicThrough, edgesOf, reachableEdges } from "../../store/tasks/graph.ts";
+import { acyclicAbove, edgesAbove, edgesOf } from "../../store/tasks/graph.ts";
 import {
   childCounts,
   childrenWithin,
@@ -39,9 +39,8 @@ export function edgesAround(
   dependencies: number[],
   linked: boolean,
 ): { edges: Query<Edges[]>; mayCycle: boolean } {
-  const ways = linked && parents.length > 1 ? [...dependencies, ...parents] : dependencies;
-  const mayCycle = parents.length > 0 && ways.length > 0;
-  return { edges: mayCycle ? reachableEdges(ways) : edgesOf(dependencies), mayCycle };
+  const mayCycle = parents.length > 0 && (dependencies.length > 0 || (linked && parents.length > 1));
+  return { edges: mayCycle ? edgesAbove(parents, dependencies) : edgesOf(dependencies), mayCycle };
 }
 
 /** Decides a proposal of one task or many, and says what its commit must check. It adds to `begun`, if given. */
@@ -77,9 +76,7 @@ export async function draftProposal(
   const { caller, policy } = ctx;
   const requires = known.tasks.length > 0 ? [takeChildren(parents), contractsUnchanged(known.tasks)] : [];
   const ensures = [
-    mayCycle
-      ? acyclicThrough(tasks.filter(({ parent }) => parent !== null && parent < firstId).map(({ id }) => id))
-      : undefined,
+    mayCycle ? acyclicAbove(parents) : undefined,
     parents.length > 0 && caller.role !== "operator" ? childrenWithin(parents, policy.maxChildren) : undefined,
     tasks.some(({ admitted }) => !admitted) ? openProposalsWithin(caller.name, policy.maxOpenProposals) : undefined,
   ];

@@ -59,13 +59,25 @@ const OVERLAPS = `exists (select 1 from json_each(t.scopePrefixes) x, json_each(
 const HELD_PREFIXES = `(select group_concat(' ' || hex(y.value) || '.', '')
   from tasks h indexed by tasks_held_scope cross join json_each(h.scopePrefixes) y where ${HOLDS_A_SCOPE})`;
 
+/** The folder so many levels above a prefix. Each level drops a slash, and then all that is not one. */
+function above(prefix: string, levels: number): string {
+  return levels === 0 ? prefix : `rtrim(rtrim(${above(prefix, levels - 1)}, '/'), replace(${prefix}, '/', ''))`;
+}
+
+const isHeld = (prefix: string): string => `instr(${HELD_PREFIXES}, ' ' || hex(${prefix}) || '.')`;
+
+/** The nearest folders are tried in place, since each level of a recursion counts as several rows read. */
+const NEAR_LEVELS = [1, 2, 3];
+
 /**
  * Whether the scope of `t` overlaps a held one: a held prefix starts with one of its own, or is a folder above one.
  * Asking `OVERLAPS` of each holder would read the holders once for every task in the queue.
  */
-const SCOPE_IS_HELD = `exists (select 1 from (with recursive above(prefix, ending) as (select value, '' from json_each(t.scopePrefixes)
-    union all select rtrim(substr(prefix, 1, length(prefix) - 1), replace(prefix, '/', '')), '.' from above where instr(prefix, '/') < length(prefix))
-  select 1 from above where instr(${HELD_PREFIXES}, ' ' || hex(prefix) || ending) > 0))`;
+const SCOPE_IS_HELD = `(exists (select 1 from (select 1 from json_each(t.scopePrefixes) x where instr(${HELD_PREFIXES}, ' ' || hex(x.value))
+    or ${NEAR_LEVELS.map((levels) => isHeld(above("x.value", levels))).join(" or ")}))
+  or exists (select 1 from (with recursive up(prefix) as (select ${above("value", NEAR_LEVELS.length + 1)} from json_each(t.scopePrefixes)
+      union all select ${above("prefix", 1)} from up where prefix != '')
+    select 1 from up where prefix != '' and ${isHeld("prefix")})))`;
 
 const scopeHolders = `select h.id from tasks h indexed by tasks_held_scope where ${HOLDS_A_SCOPE} and ${OVERLAPS}`;
 

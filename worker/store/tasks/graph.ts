@@ -62,6 +62,31 @@ export function reachableEdges(ids: number[]): Query<Edges[]> {
   );
 }
 
+/** One step along the same graph backwards, to what waits for the node. */
+const WAITED_FOR_BY = `
+  union select origin, d.taskId * 2, 1 from walk cross join dependencies d on d.dependsOn = node / 2 where node % 2 = 1
+  union select walk.origin, case when node % 2 = 0 then iif(t.status in ${OPEN}, node + 1, null)
+      else (select p.id * 2 + 1 from tasks p where p.id = t.parent and +p.status in ${OPEN}) end, 1
+    from walk cross join tasks t on t.id = node / 2
+  union select walk.origin, c.id * 2, 1 from walk cross join tasks c on c.parent = node / 2 where node % 2 = 0
+  union select walk.origin, d.id * 2 + 1, 1 from walk cross join tasks d on d.duplicateOf = node / 2 where node % 2 = 1`;
+
+/** The tasks `named`, these parents, and everything that waits for one of the parents to finish, however distantly. */
+export function edgesAbove(parents: number[], named: number[]): Query<Edges[]> {
+  return rowsOf(
+    tasks,
+    sql`with recursive walk(origin, node, moved) as (select 0, j.value * 2 + 1, 1 from (${each(parents)}) j ${raw(WAITED_FOR_BY)})
+      select id, status, parent, dependsOn, duplicateOf from tasks where id in (select node / 2 from walk union ${each(named)})`,
+  );
+}
+
+/** True when none of these parents waits for itself to finish. It walks away from their children, who may be many. */
+export function acyclicAbove(parents: number[]): SQL {
+  return sql`not exists (with recursive walk(origin, node, moved) as (
+      select j.value * 2 + 1, j.value * 2 + 1, 0 from (${each(parents)}) j ${raw(WAITED_FOR_BY)})
+    select 1 from walk where moved and node = origin)`;
+}
+
 export function edgesOf(ids: number[]): Query<Edges[]> {
   const statement = sql`select id, status, parent, dependsOn, duplicateOf from tasks where id in (${each(ids)})`;
   return about(ids, rowsOf(tasks, statement));
