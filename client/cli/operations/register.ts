@@ -5,6 +5,7 @@ import { defineCommand, findCommand } from "../define.ts";
 import { type Flag, kebab } from "../input/flags.ts";
 import { type Given, gatherInput } from "./gather.ts";
 import { perform } from "./perform.ts";
+import { fillProject } from "./project.ts";
 import type { Spec } from "./spec.ts";
 import { PARENTS, specs } from "./specs/index.ts";
 import { type Syntax, syntaxOf } from "./syntax.ts";
@@ -69,6 +70,7 @@ function addCommand(program: Command, name: OperationName, spec: Spec & { words:
   addCommonOptions(command, operation, spec);
   command.action(async () => {
     const input = await gatherInput(operation, syntax, given(), spec.fixed ?? {});
+    await fillProject(operation, input);
     process.exitCode = await perform(name, spec, input, command.opts());
   });
 }

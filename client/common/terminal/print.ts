@@ -16,7 +16,7 @@ export function styled(style: Style | undefined, text: string): Styled {
   return { text, style };
 }
 
-function render(line: Line, stream: NodeJS.WriteStream): string {
+export function render(line: Line, stream: NodeJS.WriteStream): string {
   if (Array.isArray(line)) return line.map((piece) => render(piece, stream)).join("");
   if (typeof line === "string") return safeText(line);
   const text = safeText(line.text);
@@ -29,7 +29,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+/** Something that stays at the foot of the terminal, and must make way for each write. */
+export const footer: { clear?: () => void } = {};
+
 function write(stream: NodeJS.WriteStream, lines: Line[]): void {
+  footer.clear?.();
   stream.write(lines.map((line) => `${render(line, stream)}\n`).join(""));
 }
 

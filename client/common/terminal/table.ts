@@ -1,3 +1,4 @@
+import widthOf from "string-width";
 import { type Line, type Styled, styled } from "./print.ts";
 import { safeLine } from "./safe.ts";
 
@@ -6,13 +7,6 @@ export type Cell = string | number | Styled | null | undefined;
 const GAP = "  ";
 const NARROWEST_LAST_COLUMN = 24;
 const graphemes = new Intl.Segmenter();
-const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]|\ufe0f/u;
-
-/** The columns that text takes on a terminal. */
-function widthOf(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.length;
-  return [...graphemes.segment(text)].reduce((sum, { segment }) => sum + (WIDE.test(segment) ? 2 : 1), 0);
-}
 
 function cut(text: string, columns: number): string {
   if (widthOf(text) <= columns) return text;
