@@ -72,6 +72,7 @@ ALTER TABLE `tasks` ADD `lesson` integer DEFAULT false NOT NULL;--> statement-br
 ALTER TABLE `tasks` ADD `wokenAt` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `requires` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `protect` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `mayChange` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `once` text DEFAULT '{}' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `input` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `output` text;--> statement-breakpoint

@@ -25,6 +25,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     approve: "Admit a proposed task.",
     reject: "Turn down a proposed task.",
     resolve: "Decide an escalation or answer a question.",
+    accept: "Let held work land as it is.",
     comment: "Add guidance or a remark to a task's history.",
     amend: "Change a task or its contract.",
     cancel: "Cancel a task and its open descendants.",

@@ -81,6 +81,7 @@ export const contract = z.object({
   scope: z.array(z.string()),
   watch: z.array(z.string()),
   protect: z.array(z.string()),
+  mayChange: z.array(z.string()).describe("Path globs of checks that the work may change."),
   input: json,
   once: z.record(z.string(), z.string()),
 });

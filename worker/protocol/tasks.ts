@@ -23,6 +23,11 @@ export const taskInput = z.strictObject({
   scope: z.array(key).max(LIMITS.scope).optional().describe("Path globs, or resource names with a colon."),
   watch: z.array(key).max(50).optional().describe("State keys, or fact:KEY, whose new values are progress."),
   protect: z.array(key).max(LIMITS.scope).optional().describe("Path globs that only an operator lets the work change."),
+  mayChange: z
+    .array(key)
+    .max(LIMITS.scope)
+    .optional()
+    .describe("Path globs of checks that the work may change. It needs an operator."),
   input: json.optional().describe("JSON for the worker."),
   once: z.record(key, key).optional().describe("Maps an effect's target to its once-only key."),
   project: project.nullable().optional(),
@@ -94,6 +99,13 @@ export type TracedStep = z.infer<typeof tracedStep>;
 export const failure = z.object({ at: time, detail: z.string() });
 export type Failure = z.infer<typeof failure>;
 
+/** The reasons for which a verifier holds work that has passed its checks. An operator may accept it as it is. */
+export const HOLDS = ["changed_checks", "no_change"] as const;
+
+export function isHold(reason: string | undefined): boolean {
+  return HOLDS.some((hold) => hold === reason);
+}
+
 const escalationReason = z.enum([
   "noop_streak",
   "budget",
@@ -103,6 +115,7 @@ const escalationReason = z.enum([
   "gave_up",
   "over_limit",
   "question",
+  ...HOLDS,
 ]);
 
 export const escalation = z.object({
@@ -125,11 +138,25 @@ export const verification = z.object({
   deadline: time,
   summary: z.string().nullable(),
   checks: z.array(checkResult),
+  accepted: z
+    .object({ by: z.string(), checks: z.array(checkResult) })
+    .optional()
+    .describe("The operator who accepted this submission when it was held, and its results then."),
+  waitingFor: z.string().optional().describe("What an operator must mend before its verifier can judge it."),
 });
 export type Verification = z.infer<typeof verification>;
 
+/** Where a verifier put the work. The board stores these words, and does not read them. */
+export const landed = z.strictObject({
+  branch: words(500).describe("The branch that it is on."),
+  commit: words(200).describe("The commit that brought it there."),
+  base: words(200).describe("What the branch held before."),
+});
+export type Landed = z.infer<typeof landed>;
+
 export const result = z.object({
   how: z.enum(["checks", "override", "imported"]).describe("Only `checks` means that the work was verified."),
+  landed: landed.optional().describe("Where its verifier put the work."),
   summary: z.string().nullable(),
 });
 export type Result = z.infer<typeof result>;

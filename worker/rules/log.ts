@@ -3,7 +3,7 @@ import type { BoardEvent } from "../protocol/events.ts";
 // Stored events are never rewritten, so one from format 1 lacks these fields.
 const LATER_FIELDS = {
   task: { lesson: false, project: null, requires: [], dueAt: null, output: null },
-  contract: { protect: [], input: null, once: {} },
+  contract: { protect: [], mayChange: [], input: null, once: {} },
   agent: { effectTargets: [], projects: [], skills: [] },
 };
 

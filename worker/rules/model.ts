@@ -50,6 +50,7 @@ export interface TaskRow {
   scope: string[];
   watch: string[];
   protect: string[];
+  mayChange: string[];
   input: Json;
   once: Record<string, string>;
 

@@ -17,7 +17,7 @@ export function presentSpent(task: Counters): Spent {
 }
 
 export function presentRecord(task: TaskRow): TaskRecord {
-  const { version, outcome, constraints, checks, budget, scope, watch, protect, input, once } = task;
+  const { version, outcome, constraints, checks, budget, scope, watch, protect, mayChange, input, once } = task;
   return {
     id: task.id,
     title: task.title,
@@ -37,7 +37,7 @@ export function presentRecord(task: TaskRow): TaskRecord {
     lesson: task.lesson,
     proposedBy: task.proposedBy,
     approvedBy: task.approvedBy,
-    contract: { version, outcome, constraints, checks, budget, scope, watch, protect, input, once },
+    contract: { version, outcome, constraints, checks, budget, scope, watch, protect, mayChange, input, once },
     state: task.state,
     output: task.output,
     spent: presentSpent(task),

@@ -23,7 +23,7 @@ export interface Spec<In = Fields, Out = unknown> {
   clears?: boolean;
   /** The field that a file holding only a list stands for. */
   listField?: keyof In & string;
-  /** Input that this command always sends. It then takes only its positionals. */
+  /** Input that this command always sends. Without `fields`, it then takes only its positionals. */
   fixed?: Partial<In>;
   /** Always reads to the last page. */
   allPages?: boolean;

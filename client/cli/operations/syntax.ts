@@ -78,7 +78,7 @@ export function syntaxOf(operation: Operation, spec: Spec): Syntax {
       ...(flagOf(field) as Flag),
       required: needed.includes(field) && !(field === "id" && isOnAllocation(operation)),
     })),
-    flags: spec.fixed ? [] : [...flags, ...more],
+    flags: spec.fixed && !spec.fields ? [] : [...flags, ...more],
     required: new Map(needed.map((field) => [field, { term: howToGive(field), about: flagOf(field)?.description }])),
   };
 }

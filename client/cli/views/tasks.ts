@@ -117,6 +117,7 @@ export function showTask({ task, inheritedConstraints }: Output<"getTask">): Lin
     ["state", pairs(task.state, "\n")],
     ["handoff", task.handoff],
     ["summary", result?.summary ?? verification?.summary],
+    ["landed", result?.landed && `${result.landed.commit} on ${result.landed.branch}`],
     ["results", verification?.checks.map(describeResult)],
     ["priority", task.priority],
     ["labels", task.labels.join(", ")],

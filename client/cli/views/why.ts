@@ -39,6 +39,8 @@ function resolving(task: Task): string {
     question: `\`${resolve("retry")} --guidance ANSWER\``,
     budget: `\`${resolve("retry")} --budget MEASURE=TOTAL\``,
     unverified: `\`${resolve("reverify")}\``,
+    changed_checks: `\`${deciding("accept", task)}\` to land it, \`${resolve("retry")} --guidance …\` to send it back`,
+    no_change: `\`${deciding("accept", task)}\` if no change is needed, \`${resolve("retry")} --guidance …\` if one is`,
     unsettled_effect: `See \`muster effects --task ${id} --unsettled\`, then \`${resolve("retry")} --happened EFFECT\` (or --no-happened)`,
   };
   return `${advice[escalation?.reason ?? ""] ?? `\`${resolve("retry")} --guidance …\``}, or \`${resolve("cancel")}\`.`;

@@ -30,7 +30,7 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   });
   const { draft, task } = openTask(ctx, loaded, input);
   expectSoleDecider(task, loaded.byOther);
-  const reverifies = action === "reverify" && task.status === "escalated";
+  const reverifies = (action === "reverify" || action === "accept") && task.status === "escalated";
   const probes = reverifies ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
   const earlier = inheritance(draft, task);
   const settled = resolveTask(draft, task, input, { ...loaded, facts: loaded.facts.values, probes });

@@ -50,7 +50,7 @@ export const verdict: Handler<"verdict"> = async (ctx, input) => {
     fresh: true,
     load,
   });
-  giveVerdict(draft, allocation, input.results, loaded.facts.values);
+  giveVerdict(draft, allocation, input, loaded.facts.values);
   if (charged) brakeSpending(draft, task);
   return ctx.commit(
     draft,

@@ -129,9 +129,12 @@ export const taskOperations = {
   },
   unmerge: decide("unmerge", "Reopen a duplicate. The board never merges that pair again."),
   resolve: {
-    ...decide("resolve", "Decide an escalation or answer a question. Only an operator may choose `done`."),
+    ...decide(
+      "resolve",
+      "Decide an escalation or answer a question. Only an operator may choose `done`, or `accept` held work.",
+    ),
     input: decision.extend({
-      action: z.enum(["retry", "reverify", "cancel", "done"]),
+      action: z.enum(["retry", "reverify", "cancel", "done", "accept"]),
       guidance: words(LIMITS.guidance).optional().describe("Stays whole in every later brief."),
       budget: budgetInput.optional().describe("New totals."),
       effects: z

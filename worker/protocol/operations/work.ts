@@ -23,7 +23,7 @@ import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
 import { message } from "../mail.ts";
 import type { Operation } from "../operation.ts";
 import { ACTORS, DECIDERS, OPERATORS, OVERSEERS, READERS, WORKERS } from "../operation.ts";
-import { planEntry, question, status, task, wait } from "../tasks.ts";
+import { HOLDS, landed, planEntry, question, status, task, wait } from "../tasks.ts";
 
 export const onAllocation = z.strictObject({
   id: allocationId,
@@ -160,6 +160,7 @@ export const workOperations = {
         .max(7 * 86_400)
         .optional()
         .describe("For an outage: uses no attempt."),
+      waitingFor: words(1_000).optional().describe("For a verifier: what an operator must mend before it can judge."),
       outage: z
         .boolean()
         .optional()
@@ -192,6 +193,12 @@ export const workOperations = {
         )
         .min(1)
         .max(LIMITS.checks),
+      hold: z
+        .strictObject({ reason: z.enum(HOLDS), detail: words(LIMITS.text) })
+        .optional()
+        .describe("Every check passes, and yet someone must look at the work."),
+      free: z.literal(true).optional().describe("The failure is no fault of the worker, and uses no attempt."),
+      landed: landed.optional().describe("Kept in the task's result."),
     }),
     output: withTask.extend({ unread }),
   },

@@ -61,6 +61,7 @@ const FIELD_RULES: Record<Field, FieldRule> = {
   scope: { judged: true, coordinator: (before, after) => narrowsScope(before.scope, after.scope) },
   budget: { judged: true, coordinator: (before, after, draft) => raisesOnly(draft, before.budget, after.budget) },
   protect: { judged: true, coordinator: (before, after) => keepsAll(before.protect, after.protect) },
+  mayChange: { judged: true, coordinator: (before, after) => keepsAll(after.mayChange, before.mayChange) },
   requires: { judged: false, coordinator: (before, after) => keepsAll(before.requires, after.requires) },
   once: {
     judged: false,
@@ -137,6 +138,8 @@ export function loosened(
 function expectCoordinatorMay(draft: Draft, before: LoadedTask, task: LoadedTask, standsForOperator: boolean): void {
   if (before.needsOperator && !task.needsOperator)
     refuseField("forbidden", "needsOperator", "only an operator clears it.");
+  if (!keepsAll(task.mayChange, before.mayChange))
+    refuseField("forbidden", "mayChange", "only an operator lets work change its checks.");
   if (before.operatorOwned || standsForOperator) expectNotWeakened(draft, before, task);
   const guardians = (member: LoadedTask): number[] =>
     draft

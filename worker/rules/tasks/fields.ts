@@ -54,6 +54,7 @@ export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInpu
     dueAt: toMs(input.dueAt),
     requires: input.requires && unique(input.requires).sort(),
     protect: input.protect && admitScope(input.protect, `${at}protect`),
+    mayChange: input.mayChange && admitScope(input.mayChange, `${at}mayChange`),
     input: input.input && admitInput(input.input, `${at}input`),
     once: input.once && admitOnce(input.once, `${at}once`),
     constraints: input.constraints && unique(input.constraints),
@@ -79,6 +80,7 @@ function applyWithDefaults(draft: Draft, task: TaskRow, input: TaskInput, at: st
   const checks = [...named, ...kept.map((check) => ({ ...check, id: undefined }))];
   task.budget = startingBudget(draft, project);
   applyFields(draft, task, { ...input, checks, protect: [...settings.protect, ...(input.protect ?? [])] }, at);
+  task.needsOperator ||= task.mayChange.length > 0 && draft.actor.role !== "operator";
 }
 
 /** A proposed task with the board's defaults for all that the input leaves out. */
@@ -97,7 +99,17 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
       scope: [],
       watch: [],
     },
-    ...{ lesson: false, project: null, requires: [], dueAt: null, protect: [], input: null, once: {}, output: null },
+    ...{
+      lesson: false,
+      project: null,
+      requires: [],
+      dueAt: null,
+      protect: [],
+      mayChange: [],
+      input: null,
+      once: {},
+      output: null,
+    },
     ...{ state: {}, steps: 0, mutations: 0, heldMs: 0, attempts: 0, noops: 0, tokens: 0, microUsd: 0 },
     ...{ outages: 0, retries: 0, answers: 0, recentSteps: [], failures: [], handoff: null, guidance: null },
     ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },

@@ -64,6 +64,11 @@ export function escalate(
 
 export function countAttempt(draft: Draft, task: TaskRow, detail: string): void {
   task.attempts += 1;
+  noteFailure(draft, task, detail);
+}
+
+/** Keeps a failure for the next brief. */
+export function noteFailure(draft: Draft, task: TaskRow, detail: string): void {
   task.failures = [...task.failures, { at: iso(draft.now), detail: clip(detail, FAILURE_CHARS) }].slice(-FAILURES_KEPT);
 }
 

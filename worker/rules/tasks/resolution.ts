@@ -1,5 +1,6 @@
 import type { CheckResult } from "../../protocol/contract.ts";
 import type { Input } from "../../protocol/table.ts";
+import { isHold } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import { settle } from "../effects.ts";
 import type { EffectRow, Facts, LoadedTask, TaskRow } from "../model.ts";
@@ -60,12 +61,20 @@ function expectChildrenClosed(task: LoadedTask): void {
     refuse("wrong_status", `Task ${task.id} has open children.`, { hint: "Finish or cancel them first, or retry." });
 }
 
+function expectMayDecideHold(draft: Draft, { id, escalation }: LoadedTask, action: Resolution["action"]): void {
+  if (action === "accept" && !isHold(escalation?.reason))
+    refuse("wrong_status", `Task ${id} has no held work to accept: it was escalated as ${escalation?.reason}.`);
+  if (draft.actor.role !== "operator" && (action === "accept" || escalation?.reason === "changed_checks"))
+    refuse("forbidden", `Only an operator decides whether the held work of task ${id} may stand.`);
+}
+
 /** Decides an escalation. Returns the effects that it settled. */
 export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known: ResolutionFacts): EffectRow[] {
   const { action, guidance, budget } = input;
   expectStatus(task, ["escalated"], "resolve it");
   if (action === "done" && draft.actor.role !== "operator")
     refuseField("forbidden", "action", "only an operator can override the checks.");
+  expectMayDecideHold(draft, task, action);
   const settled = reconcile(draft, task, input, known.effects);
   if (action !== "cancel") expectSettled(task, "Find out what happened, and pass effects: [{ id, happened }].");
   if (budget) revise(draft, task, { budget, reason: input.reason ?? "New budget totals." }, known.standsForOperator);
@@ -74,7 +83,7 @@ export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known
   const announce = (): void => draft.log("task.resolved", task, { action });
   const reason = input.reason ?? guidance ?? null;
 
-  if (action === "reverify") {
+  if (action === "reverify" || action === "accept") {
     countRound(draft, task);
     expectChildrenClosed(task);
     const failed = stateFailures(task);
@@ -82,7 +91,9 @@ export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known
       refuse("wrong_status", `Task ${task.id} fails on its own state. ${describeResults(failed)}`, {
         hint: "Retry it instead.",
       });
-    beginVerification(draft, task, { ...known, summary: task.verification?.summary ?? null }, announce);
+    const { summary = null, checks = [] } = task.verification ?? {};
+    const accepted = action === "accept" ? { by: draft.actor.name, checks } : undefined;
+    beginVerification(draft, task, { ...known, summary, accepted }, announce);
   } else if (action === "retry") {
     countRound(draft, task);
     Object.assign(task, { noops: 0, attempts: 0 });

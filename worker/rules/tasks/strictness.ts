@@ -122,6 +122,7 @@ const TERMS: Record<keyof TaskInput | "decisions", Keeps | null> = {
   checks: hasAll(({ task }) => task.checks.map(checkKey)),
   constraints: hasAll(({ lineage }) => lineage.flatMap(({ constraints }) => constraints)),
   protect: hasAll(({ lineage }) => lineage.flatMap(({ protect }) => protect)),
+  mayChange: ({ task }, replaced) => task.mayChange.every((glob) => replaced.task.mayChange.includes(glob)),
   once: hasAll(({ lineage }) =>
     lineage.flatMap(({ once }) => Object.entries(once).map((pair) => JSON.stringify(pair))),
   ),

@@ -80,6 +80,8 @@ export function boardWaits(policy: GatePolicy, activeTasks: number | null | unde
 }
 
 function verificationWait(task: Subject): Wait {
+  const detail = task.verification?.waitingFor;
+  if (detail) return { gate: "verification", detail, who: "operator" };
   const pending = task.verification?.checks.filter(({ result }) => result === "pending") ?? [];
   const kinds = pending.map(({ kind }) => kind);
   const who =
@@ -96,7 +98,8 @@ export function waitingOn(task: Subject, blockers: Blockers, policy: GatePolicy,
   const stopped = stopWaits(policy.stops ?? [], task.project, now);
   if (task.status === "verifying") return [verificationWait(task), ...stopped];
   if (task.escalation) {
-    const who = blockers.rounds && onlyOperatorRetries(blockers.rounds) ? "operator" : "coordinator";
+    const outOfRounds = blockers.rounds && onlyOperatorRetries(blockers.rounds);
+    const who = outOfRounds || task.escalation.reason === "changed_checks" ? "operator" : "coordinator";
     return [{ gate: "escalation", detail: `${task.escalation.reason}: ${task.escalation.detail}`, who }];
   }
   if (task.status !== "queued" && task.status !== "proposed") return [];

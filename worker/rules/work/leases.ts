@@ -49,7 +49,7 @@ export function revoke(draft: Draft, allocation: AllocationRow, note?: string): 
 export function release(
   draft: Draft,
   allocation: AllocationRow,
-  input: { note?: string; retryAfterSeconds?: number; outage?: boolean },
+  input: { note?: string; retryAfterSeconds?: number; outage?: boolean; waitingFor?: string },
 ): void {
   const task = draft.task(allocation.taskId);
   const { note, retryAfterSeconds } = input;
@@ -57,6 +57,7 @@ export function release(
   if (retryAfterSeconds !== undefined)
     task.notBefore = Math.max(task.notBefore ?? 0, draft.now + Math.ceil(retryAfterSeconds * 1000));
   if (allocation.kind === "verification") {
+    if (task.verification) task.verification = { ...task.verification, waitingFor: input.waitingFor };
     endAllocation(draft, allocation, "released", note);
     return;
   }

@@ -5,9 +5,22 @@ import type { Verification } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, Facts, LoadedTask, TaskRow } from "../model.ts";
 import { refuseField } from "../refusal.ts";
-import { countAttempt, endAllocation, endHolder, enqueue, escalate, finish, moveTo } from "../tasks/lifecycle.ts";
+import {
+  countAttempt,
+  endAllocation,
+  endHolder,
+  enqueue,
+  escalate,
+  finish,
+  moveTo,
+  noteFailure,
+} from "../tasks/lifecycle.ts";
 import { iso, same } from "../values.ts";
 import { describeResults, forVerifier, judgeCheck } from "./checks.ts";
+import { FREE_OUTAGES } from "./leases.ts";
+
+/** What a verdict may say beside its results. */
+type Remarks = Pick<Input<"verdict">, "hold" | "free" | "landed">;
 
 const FIRST_PROBE_MS = 5_000;
 const LONGEST_PROBE_MS = 300_000;
@@ -41,12 +54,21 @@ function keepWaiting(draft: Draft, task: LoadedTask, verification: Verification)
 }
 
 /** The only way to `done` short of an operator's override: every check has passed. */
-function conclude(draft: Draft, task: LoadedTask, verification: Verification): void {
+function conclude(
+  draft: Draft,
+  task: LoadedTask,
+  verification: Verification,
+  { hold, free, landed }: Remarks = {},
+): void {
   const having = (wanted: CheckResult["result"]): CheckResult[] =>
     verification.checks.filter(({ result }) => result === wanted);
   if (having("fail").length > 0) {
     endHolder(draft, task, "decided");
-    countAttempt(draft, task, `Checks failed.\n${describeResults(having("fail"))}`);
+    const detail = `Checks failed.\n${describeResults(having("fail"))}`;
+    if (free && task.outages < FREE_OUTAGES) {
+      task.outages += 1;
+      noteFailure(draft, task, detail);
+    } else countAttempt(draft, task, detail);
     enqueue(
       draft,
       task,
@@ -56,9 +78,13 @@ function conclude(draft: Draft, task: LoadedTask, verification: Verification): v
     );
   } else if (having("unverified").length > 0) {
     escalate(draft, task, "unverified", `Checks could not be verified.\n${describeResults(having("unverified"))}`);
+  } else if (hold) {
+    // A retry's brief must say what was held against the work.
+    noteFailure(draft, task, `The work was held, and not accepted. ${hold.detail}`);
+    escalate(draft, task, hold.reason, hold.detail);
   } else if (having("pending").length === 0) {
     if (task.hasOpenChildren) enqueue(draft, task, "A child is open again.");
-    else finish(draft, task, { how: "checks", summary: verification.summary });
+    else finish(draft, task, { how: "checks", summary: verification.summary, landed });
   } else if (draft.now >= Date.parse(verification.deadline)) {
     escalate(draft, task, "unverified", `verifySeconds ran out.\n${describeResults(having("pending"))}`);
   } else {
@@ -70,32 +96,44 @@ function conclude(draft: Draft, task: LoadedTask, verification: Verification): v
 export function beginVerification(
   draft: Draft,
   task: LoadedTask,
-  known: { summary: string | null; facts: Facts; probes: CheckResult[] },
+  known: { summary: string | null; facts: Facts; probes: CheckResult[]; accepted?: Verification["accepted"] },
   announce: (checks: CheckResult[]) => void,
 ): void {
   const checks = rejudge(task, known.facts, known.probes, []);
   moveTo(draft, task, "verifying");
   const deadline = iso(draft.now + draft.policy.verifySeconds * 1000);
-  task.verification = { submittedAt: iso(draft.now), deadline, summary: known.summary, checks };
+  task.verification = {
+    submittedAt: iso(draft.now),
+    deadline,
+    summary: known.summary,
+    checks,
+    accepted: known.accepted,
+  };
   announce(checks);
   conclude(draft, task, task.verification);
 }
 
 /** Goes on with a verification, in the light of today's facts, the time, and any new results. */
-export function continueVerification(draft: Draft, task: LoadedTask, facts: Facts, news: CheckResult[] = []): void {
+export function continueVerification(
+  draft: Draft,
+  task: LoadedTask,
+  facts: Facts,
+  news: CheckResult[] = [],
+  remarks?: Remarks,
+): void {
   if (task.status !== "verifying" || !task.verification) return;
   const checks = rejudge(task, facts, news, task.verification.checks);
   if (!same(checks, task.verification.checks)) {
     task.verification = { ...task.verification, checks };
     draft.log("task.checked", task, { checks }, BOARD);
   }
-  conclude(draft, task, task.verification);
+  conclude(draft, task, task.verification, remarks);
 }
 
 export function giveVerdict(
   draft: Draft,
   allocation: AllocationRow,
-  given: Input<"verdict">["results"],
+  { results: given, ...remarks }: Remarks & Pick<Input<"verdict">, "results">,
   facts: Facts,
 ): void {
   const task = draft.task(allocation.taskId);
@@ -110,5 +148,6 @@ export function giveVerdict(
   });
   draft.log("verdict.recorded", task, { allocationId: allocation.id, results });
   endAllocation(draft, allocation, "verdict");
-  continueVerification(draft, task, facts, results);
+  if (task.verification?.waitingFor) task.verification = { ...task.verification, waitingFor: undefined };
+  continueVerification(draft, task, facts, results, remarks);
 }

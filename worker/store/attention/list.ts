@@ -21,6 +21,7 @@ interface Source {
 
 const ms = (isoText: string): string => `cast(round(unixepoch(${isoText}, 'subsec') * 1000) as integer)`;
 const OF_TASK = "t.id, t.id as taskId, t.title";
+const WAITING_FOR = "t.verification ->> 'waitingFor'";
 
 function escalations(condition: string): () => SQL {
   return () =>
@@ -80,9 +81,16 @@ const SOURCES: Source[] = [
     rows: (
       now,
     ) => sql`select * from (${raw(`select ${OF_TASK}, 'No verifier has taken it.' as detail, ${ms("t.verification ->> 'submittedAt'")} as since, null as reason
-        from tasks t indexed by tasks_awaiting where t.awaitsVerifier = 1
+        from tasks t indexed by tasks_awaiting where t.awaitsVerifier = 1 and ${WAITING_FOR} is null
         and not exists (select 1 from allocations l indexed by allocations_one_holder where l.taskId = t.id and l.endedAt is null)`)})
       where since <= ${now - VERIFIER_GRACE_MS}`,
+  },
+  {
+    kind: "verification",
+    // One cause is one item, however many tasks wait for it. SQLite takes the other columns from the row of the min().
+    rows: () =>
+      raw(`select min(t.id) as id, t.id as taskId, t.title, ${WAITING_FOR} as detail, ${ms("t.verification ->> 'submittedAt'")} as since, 'blocked' as reason
+        from tasks t indexed by tasks_awaiting where t.awaitsVerifier = 1 and ${WAITING_FOR} is not null group by t.project, ${WAITING_FOR}`),
   },
   {
     kind: "stranded",

@@ -81,6 +81,7 @@ export const tasks = sqliteTable(
     wokenAt: whole().default(0),
     requires: field<"requires">().notNull().default([]),
     protect: field<"protect">().notNull().default([]),
+    mayChange: field<"mayChange">().notNull().default([]),
     once: field<"once">().notNull().default({}),
     input: field<"input">(),
     output: field<"output">(),

@@ -42,6 +42,7 @@ export const decisionSpecs: Specs = {
       scope: replacing("scope"),
       watch: replacing("watch"),
       protect: replacing("protect"),
+      mayChange: replacing("may-change"),
       requires: replacing("requires"),
       labels: replacing("label"),
       dependsOn: replacing("depends-on"),
@@ -59,5 +60,16 @@ export const decisionSpecs: Specs = {
     positionals: ["id", "action"],
     fields: { reason, effects: false },
     flags: [settling("happened", true), settling("no-happened", false)],
+    variants: [
+      {
+        words: "accept",
+        summary: "Let held work land as it is, though it changed its checks or changed nothing.",
+        examples: ["muster accept 12"],
+        positionals: ["id"],
+        fixed: { action: "accept" },
+        fields: { reason, action: false, guidance: false, effects: false },
+        show: showStatus,
+      },
+    ],
   },
 };
