@@ -55,7 +55,8 @@ test.each([
   }
   expect((await stop()).waitingOn[0].who).toBe("operator");
   expect((await refusal(lead.resolve({ id, action: "retry" }))).code).toBe("forbidden");
-  expect((await board.admin.resolve({ id, action: "retry" })).task.status).toBe("queued");
+  const { etag } = await board.task(id);
+  expect((await board.admin.resolve({ id, action: "retry", ifMatch: etag })).task.status).toBe("queued");
 });
 
 test("a retry needs new totals for a spent budget, and an override is recorded as one", async () => {
