@@ -85,6 +85,12 @@ CREATE INDEX `tasks_outages` ON `tasks` (`id`) WHERE outages >= 20 and finishedA
 CREATE INDEX `tasks_escalated_title` ON `tasks` (`titleKey`) WHERE status = 'escalated';--> statement-breakpoint
 CREATE INDEX `tasks_ready` ON `tasks` (`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0;--> statement-breakpoint
 CREATE INDEX `tasks_awaiting` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE awaitsVerifier = 1;--> statement-breakpoint
+DROP INDEX `imports_source`;--> statement-breakpoint
+DROP INDEX `imports_system`;--> statement-breakpoint
+ALTER TABLE `imports` ADD `project` text DEFAULT '' NOT NULL;--> statement-breakpoint
+ALTER TABLE `imports` ADD `listing` text;--> statement-breakpoint
+CREATE UNIQUE INDEX `imports_source` ON `imports` (`system`,`sourceId`,`project`);--> statement-breakpoint
+CREATE INDEX `imports_system` ON `imports` (`system`,`project`);--> statement-breakpoint
 ALTER TABLE `agents` ADD `effectTargets` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `projects` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint

@@ -1,7 +1,10 @@
 import type { ImportRecord, ImportStatus } from "../sdk/index.ts";
 
-export const FORMATS = ["beads", "taskmaster", "backlog-md", "github", "checklist", "csv"] as const;
+export const FORMATS = ["beads", "taskmaster", "backlog-md", "github", "checklist", "csv", "ralph", "trello"] as const;
 export type Format = (typeof FORMATS)[number];
+
+/** Input past these is refused before any work is done on it. */
+export const IMPORT_LIMITS = { megabytes: 64, depth: 40 };
 
 /** A source id, or the entry itself where the file's nesting says which is meant. */
 export type Ref = string | Entry;
@@ -15,6 +18,10 @@ export interface Entry {
   status: string;
   /** What an open record becomes instead, because of a flag or its folder. */
   parked?: ImportStatus;
+  /** The headings, lists or labels that it stands under, nearest first. One such as "Done" decides an open record. */
+  places: string[];
+  /** Something in it that may mean it is not to be worked on, and was not understood. An open record is then proposed. */
+  doubt?: string;
   priority: string;
   labels: string[];
   description: string;
@@ -35,7 +42,17 @@ export interface Entry {
 
 export function newEntry(fields: Partial<Entry>): Entry {
   return {
-    ...{ id: "", title: "", status: "", priority: "", labels: [], description: "", sections: [], criteria: "" },
+    ...{
+      id: "",
+      title: "",
+      status: "",
+      places: [],
+      priority: "",
+      labels: [],
+      description: "",
+      sections: [],
+      criteria: "",
+    },
     ...{ summary: "", notBefore: "", parents: [], dependsOn: [], children: [], blocks: [], contract: {}, original: "" },
     ...fields,
   };
@@ -53,10 +70,15 @@ export const NOTE_KINDS = {
   closed_parent: "Parents dropped: closed, with an open child",
   cycle: "Edges dropped to break a cycle",
   cancelled_dependency: "Waiting on a cancelled task until you amend them",
-  unknown_status: "Unknown statuses, taken as open (see --status)",
+  unknown_status: "Proposed, since the status is not known. Map it with --status 'WORD=queued', or done or cancelled",
+  doubt: "Proposed, since it may not be ready for work",
   unknown_value: "Values that were not understood",
   too_long: "Cut to the board's limits, and whole in the original",
-  changed: "Already on the board under another title, and left as they are",
+  changed: "Already on the board under another title, and left as they are (see --sync)",
+  finished: "Closed on the board, though open in the list, and not reopened",
+  maybe_finished: "Added as proposed, since a closed task may be the same work",
+  edited_on_board: "Edited on the board too, which keeps its own version",
+  not_followed: "Left as they are until the next sync",
 } as const;
 
 export interface Note {
@@ -70,6 +92,12 @@ export interface Backlog {
   format: Format;
   entries: Entry[];
   notes: Note[];
+  /** Tells this list from others of its format. */
+  list?: string;
+  /** Its tracker never gives an id to another record, as a plan's numbering does. */
+  stableIds?: boolean;
+  /** The ids of lines that are not read as tasks, but would be in a list with no boxes. A sync leaves their tasks alone. */
+  unboxed?: string[];
   /** Equal for two spellings of one id. Without it, only letter case may differ. */
   idKey?: (id: string) => string;
 }

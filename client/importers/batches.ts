@@ -30,11 +30,27 @@ function pack(items: (ImportRecord | Original)[]): Batch[] {
   return batches;
 }
 
+/** Splits items so that each part fits in one request. */
+export function inBatches<Item>(items: Item[]): Item[][] {
+  const batches: Item[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const bytes = Buffer.byteLength(JSON.stringify(item));
+    if (bytes > room || batches.at(-1)?.length === BATCH_ITEMS) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    batches.at(-1)?.push(item);
+    room -= bytes;
+  }
+  return batches;
+}
+
 /** Marks the parents whose open children come in a later batch: until then, a worker could take and finish them. */
 function holdParents(batches: Batch[]): ImportRecord[] {
   const awaited = new Set<unknown>();
   return batches.toReversed().flatMap(({ records }) => {
-    const held = records.filter(({ source, status }) => status === "queued" && awaited.has(source.id));
+    const held = records.filter(({ source, status, hold }) => status === "queued" && !hold && awaited.has(source.id));
     for (const record of held) record.hold = true;
     for (const { parent, status } of records) if (isOpen(status)) awaited.add(parent);
     return held;

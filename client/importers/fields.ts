@@ -3,9 +3,9 @@ export function plainName(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-/** The plain name, or the symbol of one that has no letters, such as `#` or `✅`. */
+/** The plain name without accents, or the symbol of one that has no letters, such as `#` or `✅`. */
 export function nameOf(text: string): string {
-  return plainName(text) || text.replaceAll("\uFE0F", "").trim();
+  return plainName(text.normalize("NFKD")) || text.replaceAll("\uFE0F", "").trim();
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

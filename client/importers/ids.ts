@@ -10,3 +10,8 @@ export function madeUpId(title: string, context = ""): string {
   const slug = (words.match(/[\p{L}\p{N}]{1,20}/gu) ?? []).slice(0, 4);
   return [...slug, digest(words, context.toLowerCase())].join("-");
 }
+
+/** Whether an id is one that `madeUpId` gives, with or without a suffix. */
+export function isMadeUp(id: string): boolean {
+  return /^([\p{L}\p{N}]{1,20}-){0,4}[\da-f]{8}(~|$)/u.test(id) && !/^([A-Z]+-)?\d+$/.test(id);
+}

@@ -2,7 +2,8 @@ import { type ImportStatus, isOpen } from "../sdk/index.ts";
 import type { Backlog, Entry, Note, Ref } from "./backlog.ts";
 import { plainName } from "./fields.ts";
 import { digest, madeUpId } from "./ids.ts";
-import { type StatusWords, statusOf } from "./vocabulary.ts";
+import { boardStatus } from "./status.ts";
+import type { StatusWords } from "./vocabulary.ts";
 
 /** An entry with an id of its own, a status of the board's, and edges that lead somewhere. */
 export interface Node {
@@ -14,13 +15,6 @@ export interface Node {
 }
 
 const ID_CHARS = 200;
-
-function boardStatus(entry: Entry, id: string, words: StatusWords, notes: Note[]): ImportStatus {
-  const known = statusOf(entry.status, words);
-  if (!known && !entry.parked) notes.push({ kind: "unknown_status", at: id, detail: entry.status });
-  const status = known ?? "queued";
-  return isOpen(status) ? (entry.parked ?? status) : status;
-}
 
 function wantedId({ id, title, description }: Entry): string {
   const whole = id || madeUpId(title || description);

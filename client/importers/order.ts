@@ -1,5 +1,6 @@
+import { UserError } from "../common/user-error.ts";
 import { isOpen } from "../sdk/index.ts";
-import type { Note } from "./backlog.ts";
+import { IMPORT_LIMITS, type Note } from "./backlog.ts";
 import type { Node } from "./nodes.ts";
 
 function isBelow(node: Node, other: Node): boolean {
@@ -19,6 +20,14 @@ function breakParentRings(nodes: Node[], notes: Note[]): void {
       at.parent = undefined;
     }
     for (const member of path) rooted.add(member);
+  }
+}
+
+function expectShallow(node: Node): void {
+  let levels = 0;
+  for (let above: Node | undefined = node; above; above = above.parent) {
+    if (++levels > IMPORT_LIMITS.depth)
+      throw new UserError(`The record ${node.id} is nested deeper than the limit of ${IMPORT_LIMITS.depth} levels.`);
   }
 }
 
@@ -81,6 +90,7 @@ function breakRing(path: Moment[], notes: Note[]): void {
  */
 export function inOrder(nodes: Node[], notes: Note[]): Node[] {
   breakParentRings(nodes, notes);
+  for (const node of nodes) expectShallow(node);
   for (const node of nodes) dropFamilyDependencies(node, notes);
   const ordered: Node[] = [];
   // Iterative, since a chain of dependencies can be longer than the call stack.

@@ -1,8 +1,9 @@
+import { parseTime } from "../common/times.ts";
 import { type ImportRecord, isOpen, LIMITS } from "../sdk/index.ts";
-import type { Backlog, Format, Note } from "./backlog.ts";
+import type { Backlog, Note } from "./backlog.ts";
 import { type Node, toNodes } from "./nodes.ts";
 import { inOrder } from "./order.ts";
-import { priorityOf, type StatusWords, timeOf } from "./vocabulary.ts";
+import { priorityOf, type StatusWords } from "./vocabulary.ts";
 
 /** A record that the board will take, but for the name of its system. */
 export interface Planned extends Omit<ImportRecord, "source" | "parent" | "dependsOn"> {
@@ -12,8 +13,7 @@ export interface Planned extends Omit<ImportRecord, "source" | "parent" | "depen
   original: string;
 }
 
-export interface Plan {
-  format: Format;
+export interface Plan extends Pick<Backlog, "format" | "list" | "stableIds" | "unboxed"> {
   /** Each comes after all that it names. */
   records: Planned[];
   notes: Note[];
@@ -79,7 +79,7 @@ function toRecord(node: Node, notes: Note[]): Planned {
   return {
     ...{ id, status, ...texts(node, say), ...entry.contract },
     priority: read("priority", priorityOf),
-    notBefore: read("notBefore", timeOf),
+    notBefore: read("notBefore", (text) => (text ? parseTime(text)?.toISOString() : undefined)),
     labels: fitList([...new Set(labels)], LIMITS.labels, "labels", say),
     parent: node.parent?.id,
     dependsOn: dependencies(node, say),
@@ -91,5 +91,6 @@ function toRecord(node: Node, notes: Note[]): Planned {
 export function planImport(backlog: Backlog, statusWords: StatusWords = {}): Plan {
   const notes = [...backlog.notes];
   const records = inOrder(toNodes(backlog, statusWords, notes), notes).map((node) => toRecord(node, notes));
-  return { format: backlog.format, records, notes };
+  const { format, list, stableIds, unboxed } = backlog;
+  return { format, list, stableIds, unboxed, records, notes };
 }

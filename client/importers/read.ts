@@ -1,65 +1,65 @@
-import { readFileSync, statSync } from "node:fs";
-import { basename, extname, join, relative } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { MARK } from "../backup/format.ts";
+import { realpathSync, statSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { inputName, readText } from "../common/text-file.ts";
 import { UserError } from "../common/user-error.ts";
-import type { Backlog, Format } from "./backlog.ts";
-import { Fields } from "./fields.ts";
+import { type Backlog, type Format, IMPORT_LIMITS } from "./backlog.ts";
+import type { ColumnChoices } from "./columns.ts";
+import { detect, type Input, isMarkdownName, taskTables } from "./detect.ts";
 import { findInFolder, markdownFiles } from "./folder.ts";
-import { isTaskFile, readBacklogMd, TASK_FOLDERS } from "./formats/backlog-md.ts";
+import { readBacklogMd, TASK_FOLDERS, type TaskFile } from "./formats/backlog-md.ts";
 import { readBeads } from "./formats/beads.ts";
-import { isChecklist, readChecklist } from "./formats/checklist.ts";
+import { readChecklist } from "./formats/checklist.ts";
 import { readCsv } from "./formats/csv.ts";
-import { hasHeader } from "./formats/csv-table.ts";
-import { isGitHubIssue, readGitHub } from "./formats/github.ts";
-import { isTaskMasterTask, readTaskMaster, taskLists } from "./formats/taskmaster.ts";
-import { isJsonLines, jsonItems, parseJson } from "./json-items.ts";
-import { decode } from "./text.ts";
+import { readGitHub } from "./formats/github.ts";
+import { readRalph } from "./formats/ralph.ts";
+import { readTaskMaster } from "./formats/taskmaster.ts";
+import { readTrello } from "./formats/trello.ts";
+import { digest } from "./ids.ts";
+import { readJson } from "./json-items.ts";
+import { markdownLines } from "./markdown.ts";
 
 export interface ReadOptions {
   format?: Format;
   encoding?: string;
+  column?: ColumnChoices;
+  /** A list that has lost its last item is still a list to a sync. */
+  mayBeEmpty?: boolean;
 }
 
-const READERS: Record<Format, (text: string, name: string) => Backlog> = {
-  beads: (text) => readBeads(jsonItems(text)),
-  taskmaster: (text) => readTaskMaster(parseJson(text)),
-  "backlog-md": (text, name) => readBacklogMd([{ name, text }]),
-  github: (text) => readGitHub(jsonItems(text)),
-  checklist: readChecklist,
-  csv: readCsv,
+const READERS: Record<Format, (input: Input) => Backlog> = {
+  beads: ({ json, columns }) => readBeads(json().items, columns),
+  taskmaster: ({ json, columns }) => readTaskMaster(json().whole, columns),
+  "backlog-md": ({ name, text }) => readBacklogMd([{ name, text }]),
+  github: ({ json }) => readGitHub(json().items),
+  checklist: ({ markdown }) => readChecklist(markdown()),
+  csv: (input) =>
+    readCsv(
+      (isMarkdownName(input.name) || /^\s*[#|]/.test(input.text) ? taskTables(input) : undefined) ?? input.text,
+      input.columns,
+    ),
+  ralph: ({ json, columns }) => readRalph(json().whole, columns),
+  trello: ({ json }) => readTrello(json().whole),
 };
 
-function detectJson(text: string): Format {
-  const values = jsonItems(text).map(({ value }) => value);
-  if (new Fields(values[0]).get("file") === MARK)
-    throw new UserError("It is a whole board's export, which `muster restore` loads.");
-  if (values.length === 1 && taskLists(values[0]).length > 0) return "taskmaster";
-  if (text.trimStart().startsWith("[") && values.some(isTaskMasterTask)) return "taskmaster";
-  return values.filter(isGitHubIssue).length * 2 > values.length ? "github" : "beads";
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
 }
 
-/** By the text where it is plain, and else by the name, since a table and a checklist can each hold the other. */
-function detect(text: string, name: string): Format {
-  const extension = extname(name).toLowerCase();
-  if (/^\s*(\{|\[\s*([[{]|\]\s*$))/.test(text) || /json/.test(extension)) return detectJson(text);
-  if (isTaskFile(text)) return "backlog-md";
-  if ([".csv", ".tsv"].includes(extension)) return "csv";
-  if ([".md", ".markdown"].includes(extension)) return "checklist";
-  if (hasHeader(text, 2)) return "csv";
-  if (isChecklist(text)) return "checklist";
-  if (isJsonLines(text)) return detectJson(text);
-  if (hasHeader(text, 1)) return "csv";
-  throw new UserError(
-    "It is not beads JSONL, Task Master's tasks.json, GitHub issues as JSON, a Markdown checklist or CSV with a title column.",
-  );
+function withPlainLineEnds(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
 }
 
-/** Reads one file's bytes, in any format. */
-export function parseBacklog(bytes: Buffer, name: string, options: ReadOptions = {}): Backlog {
-  const text = decode(bytes, options.encoding);
+/** Reads one file's text, in any format. */
+export function parseBacklog(written: string, name: string, options: ReadOptions = {}): Backlog {
+  const text = withPlainLineEnds(written);
   if (text.trim() === "") throw new UserError("It is empty.");
-  return READERS[options.format ?? detect(text, name)](text, name);
+  const parsed = { json: once(() => readJson(text)), markdown: once(() => markdownLines(text)) };
+  const input = { text, name, columns: options.column ?? [], ...parsed };
+  return READERS[options.format ?? detect(input)](input);
 }
 
 /** Says which file a failure is about. */
@@ -69,41 +69,54 @@ function within<Value>(path: string, read: () => Value): Value {
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === "ENOENT") throw new UserError(`There is no file or folder ${path}.`);
-    if (error instanceof UserError || code) throw new UserError(`Cannot import ${path}. ${message}`);
-    if (error instanceof RangeError)
-      throw new UserError(`Cannot import ${path}. It is too large or nested too deeply.`);
+    if (error instanceof UserError || code) throw new UserError(`Cannot import ${inputName(path)}. ${message}`);
     throw error;
   }
 }
 
-function readTaskFolders(root: string, folders: typeof TASK_FOLDERS, encoding?: string): Backlog {
-  const files = folders.flatMap(([folder, parked]) =>
-    markdownFiles(join(root, folder)).map((path) => ({
-      name: relative(root, path).replaceAll("\\", "/"),
-      text: within(path, () => decode(readFileSync(path), encoding)),
-      parked,
-    })),
-  );
+function textOf(path: string, { encoding }: ReadOptions): Promise<string> {
+  return readText(path, { encoding, maxMegabytes: IMPORT_LIMITS.megabytes }).catch((error: UserError) => {
+    if ((error.cause as NodeJS.ErrnoException).code !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    throw new UserError(`${error.message} Or name its encoding, as in --encoding windows-1252 or --encoding utf-16le.`);
+  });
+}
+
+async function readTaskFolders(root: string, folders: typeof TASK_FOLDERS, options: ReadOptions): Promise<Backlog> {
+  const files: TaskFile[] = [];
+  for (const [folder, parked] of folders) {
+    for (const path of markdownFiles(join(root, folder))) {
+      const text = withPlainLineEnds(await textOf(path, options));
+      files.push({ name: relative(root, path).replaceAll("\\", "/"), text, parked });
+    }
+  }
   return readBacklogMd(files);
 }
 
+/** Tells two files of one name apart without putting the user's folders on the board. A pipe has no lasting path. */
+function listName(path: string): string {
+  const lasting = path !== "-" && !statSync(path).isFIFO();
+  return lasting ? `${basename(realpathSync(path))} ${digest(realpathSync(path))}` : "-";
+}
+
 async function readPath(path: string, options: ReadOptions): Promise<Backlog> {
-  if (path === "-") {
-    const bytes = await buffer(process.stdin);
-    return within("standard input", () => parseBacklog(bytes, "", options));
+  if (path === "-" || !within(path, () => statSync(path)).isDirectory()) {
+    const text = await textOf(path, options);
+    return {
+      ...within(path, () => parseBacklog(text, path === "-" ? "" : basename(path), options)),
+      list: listName(path),
+    };
   }
-  if (!within(path, () => statSync(path)).isDirectory())
-    return within(path, () => parseBacklog(readFileSync(path), basename(path), options));
   const found = within(path, () => findInFolder(path, options.format));
   if (found.format !== "backlog-md") return readPath(found.path, options);
-  return readTaskFolders(found.path, found.bare ? [["."]] : TASK_FOLDERS, options.encoding);
+  const backlog = await readTaskFolders(found.path, found.bare ? [["."]] : TASK_FOLDERS, options);
+  return { ...backlog, list: listName(found.path) };
 }
 
 /** Reads a file, a folder or, for `-`, standard input. */
 export async function readBacklog(path: string, options: ReadOptions = {}): Promise<Backlog> {
   const backlog = await readPath(path, options);
-  if (backlog.entries.length > 0) return backlog;
   const [note] = backlog.notes;
+  if (backlog.entries.length > 0 || (options.mayBeEmpty && (!note || backlog.format === "checklist"))) return backlog;
   const example = note ? ` Skipped ${backlog.notes.length}, such as ${note.at}: ${note.detail}` : "";
   throw new UserError(`Found no tasks in ${path}, read as ${backlog.format}.${example}`);
 }

@@ -2,8 +2,9 @@ import { type Line, styled } from "../common/terminal/print.ts";
 import { safeLine } from "../common/terminal/safe.ts";
 import { table } from "../common/terminal/table.ts";
 import { NOTE_KINDS, type Note } from "./backlog.ts";
-import { countsOf } from "./counts.ts";
+import { type Counts, countsOf } from "./counts.ts";
 import type { Plan } from "./plan.ts";
+import type { Step } from "./sync/apply.ts";
 
 const NOTES_SHOWN = 5;
 const RECORDS_SHOWN = 20;
@@ -13,7 +14,10 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 }
 
 export function describePlan(plan: Plan): string {
-  const { records, byStatus, dependencies, parents, skipped } = countsOf(plan);
+  return describeCounts(countsOf(plan));
+}
+
+export function describeCounts({ records, byStatus, dependencies, parents, skipped }: Counts): string {
   const statuses = Object.entries(byStatus).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
   const edges = `${counted(dependencies, "dependency", "dependencies")}, ${parents} with a parent`;
   return `${counted(records, "record")} (${statuses.join(", ") || "none"}), ${edges}, ${skipped} skipped`;
@@ -24,7 +28,7 @@ export function noteLines(notes: Note[], all: boolean): Line[] {
     const found = notes.filter((note) => note.kind === kind);
     const shown = all ? found : found.slice(0, NOTES_SHOWN);
     if (found.length === 0) return [];
-    const lines = shown.map(({ at, detail }) => `  ${safeLine(`${at}: ${detail}`).slice(0, 200)}`);
+    const lines = shown.map(({ at, detail }) => `  ${safeLine(`${at}: ${detail}`).slice(0, 300)}`);
     if (shown.length < found.length) lines.push(`  and ${found.length - shown.length} more, which --verbose lists`);
     return [styled("yellow", `${heading} (${found.length})`), ...lines];
   });
@@ -39,4 +43,24 @@ export function previewLines({ records }: Plan, all: boolean): Line[] {
   const rest =
     shown.length < records.length ? [`and ${records.length - shown.length} more, which --verbose lists`] : [];
   return [...table(["SOURCE ID", "STATUS", "PRIORITY", "PARENT", "DEPENDS ON", "TITLE"], rows), ...rest];
+}
+
+const STEP_WORDS = { amend: "amended", finish: "done", cancel: "cancelled", approve: "queued", park: "proposed" };
+
+export function stepLines(steps: Step[], all: boolean): Line[] {
+  const shown = all ? steps : steps.slice(0, RECORDS_SHOWN);
+  const lines = shown.map(
+    ({ action, taskId, title }) => `  ${taskId} ${STEP_WORDS[action]}: ${safeLine(title).slice(0, 120)}`,
+  );
+  return shown.length < steps.length
+    ? [...lines, `  and ${steps.length - shown.length} more, which --verbose lists`]
+    : lines;
+}
+
+/** As in "1 added, 3 amended, 2 done". */
+export function describeSync({ created, steps }: { created: number; steps: Step[] }): string {
+  const counts = [...Map.groupBy(steps, ({ action }) => action)].map(
+    ([action, { length }]) => `${length} ${STEP_WORDS[action]}`,
+  );
+  return [...(created > 0 ? [`${created} added`] : []), ...counts].join(", ") || "no change";
 }

@@ -8,7 +8,7 @@ import { readBacklog } from "../../client/importers/read.ts";
 import { place, send } from "../../client/importers/send.ts";
 import { startBoard } from "../../client/local/server.ts";
 import { createClient } from "../../client/sdk/index.ts";
-import { allTasks } from "./support.ts";
+import { allTasks } from "../unit/import/support.ts";
 
 // Real backlogs, which are not part of the repository, with their counts in a SOURCES.md beside them.
 const FOLDER = process.env.BACKLOGS ?? join(packageRoot(), "../shared/data/backlogs");
@@ -81,7 +81,7 @@ test.each(backlogs)("%s imports with the counts in SOURCES.md, and once only", a
   const backlog = await readBacklog(join(FOLDER, name));
   const plan = planImport(backlog);
   await send(admin, await place(admin, plan));
-  expect(await send(admin, await place(admin, plan))).toBe(0);
+  expect(await send(admin, await place(admin, plan))).toMatchObject({ created: 0 });
   const tasks = await allTasks(admin);
   expectCounts(facts, backlog, plan, tasks);
 

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { place, send } from "../../client/importers/send.ts";
 import { startCli } from "../support/cli.ts";
-import { allTasks, beads, fixture, fixtureText, planOf } from "./support.ts";
+import { allTasks, beads, fixture, fixtureText, planOf } from "../unit/import/support.ts";
 
 let cli;
 beforeAll(async () => {
@@ -81,11 +81,11 @@ test("an interrupted import hands out no parent early, and the next run complete
     ...cli.admin,
     importTasks: (batch) => (++batches > 1 ? Promise.reject(new Error("cut off")) : cli.admin.importTasks(batch)),
   };
-  await expect(send(failing, await place(cli.admin, plan, "cut"))).rejects.toThrow("cut off");
+  await expect(send(failing, await place(cli.admin, plan, { system: "cut" }))).rejects.toThrow("cut off");
   const { client } = await cli.agent("eager", "worker");
   expect((await client.claim({ labels: ["cut"] })).allocation).toBeNull();
 
-  expect(await send(cli.admin, await place(cli.admin, plan, "cut"))).toBe(111);
+  expect(await send(cli.admin, await place(cli.admin, plan, { system: "cut" }))).toMatchObject({ created: 111 });
   const [epic, ...rest] = await tasksOf("cut");
   expect([epic.status, epic.waitingOn[0].gate]).toEqual(["queued", "children"]);
   expect(rest.filter(({ parent }) => parent === epic.id)).toHaveLength(210);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { Ledger } from "../../client/demo/ledger.ts";
 import { startProcess } from "../support/cli.ts";
-import { fixture } from "./support.ts";
+import { fixture } from "../unit/import/support.ts";
 
 const demo = (...args) =>
   startProcess(process.execPath, [join(packageRoot(), "client/demo/main.ts"), "--pace", "0", ...args]).done;

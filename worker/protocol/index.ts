@@ -13,7 +13,15 @@ export type { Fact } from "./facts.ts";
 export { LIMITS } from "./limits.ts";
 export { MESSAGE_KINDS, type Message, type MessageKind } from "./mail.ts";
 export { mailText } from "./mail-text.ts";
-export type { Imported, ImportRecord, ImportStatus, Original } from "./operations/imports.ts";
+export {
+  type Imported,
+  type ImportRecord,
+  type ImportStatus,
+  type ImportUpdate,
+  type Listing,
+  type Original,
+  toListing,
+} from "./operations/imports.ts";
 export type { Policy } from "./policy.ts";
 export type { Problem, ProblemCode } from "./problems.ts";
 export type { DailyBudget, Project } from "./projects.ts";
@@ -26,6 +34,7 @@ export {
   isOpen,
   type PlanEntry,
   type Question,
+  type Source,
   type Status,
   type Task,
   type TaskInput,

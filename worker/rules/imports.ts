@@ -1,20 +1,44 @@
-import type { ImportRecord, Original } from "../protocol/operations/imports.ts";
+import {
+  type ImportRecord,
+  type ImportUpdate,
+  type Listing,
+  type Original,
+  toListing,
+} from "../protocol/operations/imports.ts";
+import type { Input } from "../protocol/table.ts";
 import { isOpen, type Source, type TaskInput } from "../protocol/tasks.ts";
 import type { Draft } from "./draft.ts";
 import type { LoadedTask } from "./model.ts";
 import { presentRecord } from "./present.ts";
-import { refuseField } from "./refusal.ts";
+import { policyIn } from "./projects/settings.ts";
+import { refuse, refuseField } from "./refusal.ts";
 import { approve } from "./tasks/admission.ts";
 import { constraintExcess } from "./tasks/constraints.ts";
-import { expectNamed, expectNoCycle, type NamedRecords, newTask } from "./tasks/fields.ts";
-import { moveTo } from "./tasks/lifecycle.ts";
+import {
+  expectNamed,
+  expectNoCycle,
+  inheritProject,
+  type NamedRecords,
+  newTask,
+  TAKES_CHILDREN,
+} from "./tasks/fields.ts";
+import { expectStatus, finish, moveTo } from "./tasks/lifecycle.ts";
+import { expectSettled } from "./work/submit.ts";
 
 export interface ImportRow {
   taskId: number;
   system: string;
   sourceId: string;
+  /** Empty for none. */
+  project: string;
   held: boolean;
+  listing: Listing | null;
 }
+
+export type KnownImport = Omit<ImportRow, "listing">;
+
+/** Where a request's records come from, and go. */
+type Origin = Pick<Input<"importTasks">, "project" | "list">;
 
 export interface OriginalRow {
   taskId: number;
@@ -62,7 +86,7 @@ function expectDistinct(records: ImportRecord[]): void {
 export function importBatch(
   records: ImportRecord[],
   originals: Original[],
-  known: ImportRow[],
+  known: KnownImport[],
   firstId: number,
 ): ImportBatch {
   expectDistinct(records);
@@ -93,20 +117,32 @@ export function importBatch(
   };
 }
 
-export function importRow({ id, record }: NewRecord): ImportRow {
-  const held = record.status === "queued" && record.hold === true;
-  return { taskId: id, system: record.source.system, sourceId: record.source.id, held };
+function isHeld({ status, hold }: ImportRecord): boolean {
+  return status === "queued" && hold === true;
 }
 
-function fieldsOf({ record, parent, dependsOn }: NewRecord, draft: Draft): TaskInput {
-  const { criteria, checks = draft.policy.defaultChecks } = record;
-  return { ...record, parent, dependsOn, checks: criteria ? [...checks, { kind: "review", criteria }] : checks };
+export function importRow({ id, record, parent, dependsOn }: NewRecord, { project = "", list }: Origin): ImportRow {
+  const { source, listedAs: status = record.status } = record;
+  const withdrawn = status === "cancelled" || undefined;
+  const listing = toListing({ ...record, parent, dependsOn, status, list, withdrawn });
+  return { taskId: id, system: source.system, sourceId: source.id, project, held: isHeld(record), listing };
 }
 
-function importedTask(draft: Draft, arrival: NewRecord): LoadedTask {
+function fieldsOf({ record, parent, dependsOn }: NewRecord, draft: Draft, project: string | null): TaskInput {
+  const { criteria, checks = policyIn(draft, project).defaultChecks } = record;
+  return {
+    ...record,
+    project,
+    parent,
+    dependsOn,
+    checks: criteria ? [...checks, { kind: "review", criteria }] : checks,
+  };
+}
+
+function importedTask(draft: Draft, arrival: NewRecord, project: string | null): LoadedTask {
   const { source, status, summary = null } = arrival.record;
-  const task = newTask(draft, arrival.id, fieldsOf(arrival, draft), arrival.at);
-  moveTo(draft, task, importRow(arrival).held ? "proposed" : status);
+  const task = newTask(draft, arrival.id, fieldsOf(arrival, draft, project), arrival.at);
+  moveTo(draft, task, isHeld(arrival.record) ? "proposed" : status);
   task.source = source;
   task.admitted = task.status !== "proposed";
   // It never passes through `finish`, so it gets no twin horizon and is nobody's twin.
@@ -115,16 +151,23 @@ function importedTask(draft: Draft, arrival: NewRecord): LoadedTask {
 }
 
 /** Creates the new records' tasks, and queues the held ones that are now complete. */
-export function importTasks(draft: Draft, { arrivals, released }: ImportBatch, known: NamedRecords): void {
-  for (const arrival of arrivals) draft.create(importedTask(draft, arrival));
+export function importTasks(
+  draft: Draft,
+  { arrivals, released }: ImportBatch,
+  known: NamedRecords,
+  project: string | null,
+): void {
+  for (const arrival of arrivals) draft.create(importedTask(draft, arrival, project));
   expectNoCycle(draft, known.edges, (id) => draft.findTask(id)?.source?.id ?? id);
-  for (const { id, parent, at } of arrivals) {
+  for (const arrival of arrivals) {
+    const { id, parent, at } = arrival;
     const task = draft.task(id);
     if (parent !== null && !draft.findTask(parent))
       refuseField("not_found", `${at}parent`, `there is no task ${parent}.`);
     // A finished record holds nothing up, so its parent may have any status.
     const named = { assignee: task.assignee, dependsOn: task.dependsOn, parent: isOpen(task.status) ? parent : null };
     expectNamed(draft, named, known, at);
+    inheritProject(draft, task, fieldsOf(arrival, draft, project), at);
     const excess = constraintExcess(draft, task);
     if (excess) refuseField("over_limit", `${at}constraints`, excess);
     draft.log("task.proposed", task, { task: presentRecord(task) });
@@ -132,4 +175,41 @@ export function importTasks(draft: Draft, { arrivals, released }: ImportBatch, k
   for (const task of released.map((id) => draft.task(id))) {
     if (task.status === "proposed") approve(draft, task, "All its children are imported.");
   }
+}
+
+/** Gives tasks their new source ids. Returns the places that they take, which must be free. */
+export function renameSources(draft: Draft, updates: ImportUpdate[], known: KnownImport[]): KnownImport[] {
+  const rows = new Map(known.map((row) => [row.taskId, row]));
+  const taken = new Set<string>();
+  return updates.flatMap(({ taskId, sourceId }, index) => {
+    const row = rows.get(taskId);
+    if (!row)
+      refuseField(
+        "not_found",
+        `updates.${index}.taskId`,
+        `task ${taskId} was not imported into this project, or is named twice.`,
+      );
+    rows.delete(taskId);
+    if (sourceId === undefined || sourceId === row.sourceId) return [];
+    const place = JSON.stringify([row.project, row.system, sourceId]);
+    if (taken.has(place)) refuseField("invalid", `updates.${index}.sourceId`, `${sourceId} is used twice.`);
+    taken.add(place);
+    draft.task(taskId).source = { system: row.system, id: sourceId };
+    return { ...row, sourceId };
+  });
+}
+
+export function setImportStatus(draft: Draft, task: LoadedTask, input: Input<"setImportStatus">): void {
+  if (!task.source) refuse("invalid", `Task ${task.id} was not imported.`);
+  if (input.status === "proposed") {
+    expectStatus(task, ["queued"], "take it off the queue");
+    moveTo(draft, task, "proposed");
+    task.admitted = false;
+    return;
+  }
+  // Work that was submitted is for its checks to judge, whoever ticked its box.
+  expectStatus(task, TAKES_CHILDREN, "be done by its list");
+  if (task.hasOpenChildren) refuse("wrong_status", `Task ${task.id} has open children.`);
+  expectSettled(task, "Settle it first.");
+  finish(draft, task, { how: "imported", summary: input.summary ?? null });
 }

@@ -32,7 +32,7 @@ function idKey(id: string): string {
 }
 
 export function readBacklogMd(files: TaskFile[]): Backlog {
-  const backlog: Backlog = { format: "backlog-md", entries: [], notes: [], idKey };
+  const backlog: Backlog = { format: "backlog-md", stableIds: true, entries: [], notes: [], idKey };
   for (const { name, text, parked } of files) {
     const matter = readFrontMatter(text);
     if (!matter?.fields.get("id", "title")) {

@@ -1,7 +1,9 @@
 import { type Backlog, type Entry, newEntry } from "../backlog.ts";
+import type { ColumnChoices } from "../columns.ts";
 import { Fields, plainName, textOr } from "../fields.ts";
-import { type JsonItem, notATask } from "../json-items.ts";
+import { type JsonItem, newestOnly, notATask } from "../json-items.ts";
 import { commentSections } from "./comments.ts";
+import { withOtherFields } from "./other-fields.ts";
 
 // The other types, such as `related` and `discovered-from`, hold nothing up in beads either.
 const BLOCKING = ["", "blocks", "conditionalblocks", "waitsfor"];
@@ -16,6 +18,8 @@ function targets(issue: Fields, types: string[]): string[] {
     .filter(Boolean);
 }
 
+const OWN_FIELDS = /^(status|dependencies|parent|dependents|dependen(cy|t)count|closedat|closereason|deletedat)$/;
+
 function isIssue(record: Fields): boolean {
   const memory = record.text("_type") === "memory";
   return !memory && (record.text("title") !== "" || (record.text("id") !== "" && record.has("status")));
@@ -27,6 +31,10 @@ function readIssue(issue: Fields, original: string): Entry {
     title: issue.text("title"),
     status: issue.text("status"),
     parked: issue.flag("pinned") || issue.flag("is_template") ? "proposed" : undefined,
+    doubt:
+      Number(issue.text("dependency_count")) > 0 && !issue.has("dependencies")
+        ? "it has dependencies that the file leaves out. Import the output of `bd export`"
+        : undefined,
     priority: issue.text("priority"),
     labels: issue.texts("labels", "name"),
     description: issue.text("description"),
@@ -40,17 +48,20 @@ function readIssue(issue: Fields, original: string): Entry {
   });
 }
 
-export function readBeads(items: JsonItem[]): Backlog {
-  const records = items.map((item) => ({ item, fields: new Fields(item.value) }));
+export function readBeads(items: JsonItem[], columns: ColumnChoices = []): Backlog {
+  const records = newestOnly(items, (value) => new Fields(value).text("id")).map((item) => ({
+    item,
+    fields: new Fields(item.value),
+  }));
   // The file is in the order of its random ids, and the board hands out the oldest first.
   const entries = records
     .filter(({ fields }) => isIssue(fields))
     .map(({ item, fields }) => ({
-      entry: readIssue(fields, item.original),
+      entry: withOtherFields(readIssue(fields, item.original), item.value, OWN_FIELDS, columns),
       createdAt: Date.parse(fields.text("created_at")) || Number.MAX_SAFE_INTEGER,
     }))
     .sort((a, b) => a.createdAt - b.createdAt)
     .map(({ entry }) => entry);
   const notes = records.filter(({ fields }) => !isIssue(fields)).map(({ item }) => notATask(item));
-  return { format: "beads", entries, notes };
+  return { format: "beads", stableIds: true, entries, notes };
 }

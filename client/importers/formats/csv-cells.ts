@@ -1,8 +1,6 @@
 import { UserError } from "../../common/user-error.ts";
-import type { Column } from "./csv-columns.ts";
+import { type Column, NOTHING } from "../columns.ts";
 import type { Row } from "./csv-table.ts";
-
-const NOTHING = /^(-|–|—|none|null|n\/?a|#n\/a)$/i;
 
 /** One row's cells by field. It remembers which were read, so that the rest can be kept as text. */
 export class Cells {
@@ -40,6 +38,11 @@ export class Cells {
     return this.row.cells.flatMap((cell, place): [string, string][] =>
       cell && keep(place) ? [[this.#header[place] || `Column ${place + 1}`, cell]] : [],
     );
+  }
+
+  /** The cells of a field, each with its heading. */
+  headed(column: Column): [string, string][] {
+    return this.#columns[column].map((place) => [this.#header[place] ?? "", this.row.cells[place] ?? ""]);
   }
 
   unread(): [string, string][] {

@@ -1,6 +1,6 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { UserError } from "../../common/user-error.ts";
-import { columnsOf } from "./csv-columns.ts";
+import { type ColumnChoices, columnsOf } from "../columns.ts";
 
 export interface Row {
   line: number;
@@ -38,12 +38,12 @@ function cellsOf(line: string, delimiter: string): string[] {
 }
 
 /** The row, and the delimiter, that name the most fields. A sheet's own title may be above. */
-function findHeader(text: string): Header | undefined {
+function findHeader(text: string, chosen: ColumnChoices): Header | undefined {
   const rows = [...text.slice(0, CHARS_SEARCHED).matchAll(ROW)].slice(0, ROWS_SEARCHED);
   const candidates = rows.flatMap(({ 0: line, index }) =>
     DELIMITERS.flatMap((delimiter) => {
       const cells = cellsOf(line, delimiter);
-      const columns = columnsOf(cells);
+      const columns = columnsOf(cells, chosen);
       const known = Object.values(columns).filter((places) => places.length > 0).length;
       const titled = columns.title.length > 0;
       return titled || known > 1 ? { delimiter, end: index + line.length, cells, known, titled } : [];
@@ -57,8 +57,31 @@ function findHeader(text: string): Header | undefined {
   );
 }
 
-export function hasHeader(text: string, fields: number): boolean {
-  const found = findHeader(text);
+/** For a refusal: the first of the widest rows, which is most likely the header. */
+function widestRow(text: string): string[] {
+  const rows = [...text.slice(0, CHARS_SEARCHED).matchAll(ROW)].slice(0, ROWS_SEARCHED);
+  const parsed = rows.flatMap(([line]) => DELIMITERS.map((delimiter) => cellsOf(line, delimiter).filter(Boolean)));
+  return parsed.reduce((best, cells) => (cells.length > best.length ? cells : best), []);
+}
+
+export function listHeadings(header: string[]): string {
+  return [...new Set(header)]
+    .slice(0, 60)
+    .map((heading) => JSON.stringify(heading.slice(0, 60)))
+    .join(", ");
+}
+
+/** Whether it begins as a table does, whatever its headings are called. */
+export function looksLikeTable(text: string): boolean {
+  const rows = [...text.slice(0, CHARS_SEARCHED).matchAll(ROW)].slice(0, 3);
+  return DELIMITERS.some((delimiter) => {
+    const widths = rows.map(([line]) => cellsOf(line, delimiter).length);
+    return widths.length > 1 && widths.every((width) => width > 1 && width === widths[0]);
+  });
+}
+
+export function hasHeader(text: string, fields: number, chosen: ColumnChoices = []): boolean {
+  const found = findHeader(text, chosen);
   return found?.titled === true && found.known >= fields;
 }
 
@@ -78,11 +101,18 @@ function bodyRows(text: string, { delimiter, end }: Header): Row[] {
 }
 
 /** The header and the rows under it that hold something. */
-export function readTable(text: string): { header: string[]; rows: Row[] } {
-  const found = findHeader(text);
-  if (!found?.titled) throw new UserError("It has no header row with a column called Title, Summary, Name or Task.");
+export function readTable(text: string, chosen: ColumnChoices): { header: string[]; rows: Row[] } {
+  const found = findHeader(text, chosen);
+  if (!found?.titled) {
+    throw new UserError(
+      `It has no column called Title, Summary, Name or Task. Its headings are ${listHeadings(found?.cells ?? widestRow(text))}. ` +
+        "Name the one that holds the titles with --column 'HEADING=title'.",
+    );
+  }
   const header = found.cells.map(cellText);
-  const rows = bodyRows(text, found).filter(({ cells }) => cells.some(Boolean) && cells.join() !== header.join());
+  const rows = bodyRows(text, found).filter(
+    ({ cells }) => cells.some((cell) => /[^-:]/.test(cell)) && cells.join() !== header.join(),
+  );
   const long = rows.find(({ cells }) => cells.slice(header.length).some(Boolean));
   if (long) {
     throw new UserError(

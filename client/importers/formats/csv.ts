@@ -1,15 +1,13 @@
 import { taskInput } from "../../../worker/protocol/tasks.ts";
+import { parseTime } from "../../common/times.ts";
+import { UserError } from "../../common/user-error.ts";
 import { type Backlog, type Entry, newEntry, type Ref } from "../backlog.ts";
+import { type ColumnChoices, columnsOf, unusedChoice } from "../columns.ts";
 import { splitList } from "../fields.ts";
 import { tryJson } from "../json-items.ts";
-import { statusOf, timeOf } from "../vocabulary.ts";
 import { Cells } from "./csv-cells.ts";
-import { columnsOf } from "./csv-columns.ts";
-import { readTable } from "./csv-table.ts";
-
-// In a Done column, a date says when, in whichever order it is written.
-const YES = /^(true|yes|y|x|1|checked|100(\.0+)? ?%|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.*)$/i;
-const NO = /^(false|no|n|0|☐|unchecked|\d\d?(\.\d+)? ?%)$/i;
+import { doubtIn, statusIn, suspectColumns } from "./csv-status.ts";
+import { listHeadings, readTable } from "./csv-table.ts";
 
 /** A JSON array, or else what `split` makes of the text. */
 function listIn(cell: string, split: (text: string) => string[]): string[] {
@@ -17,19 +15,6 @@ function listIn(cell: string, split: (text: string) => string[]): string[] {
   return Array.isArray(json)
     ? json.map((item) => (typeof item === "string" ? item : JSON.stringify(item)))
     : split(cell);
-}
-
-/** Several columns may speak of it. Asana leaves a Status field as it was when the task is ticked off. */
-function statusIn(cells: Cells): Pick<Entry, "status" | "parked"> {
-  const [status = ""] = cells.all("status");
-  const [resolution = ""] = cells.peek("resolution");
-  const [done = ""] = status ? cells.peek("done") : cells.all("done");
-  if (statusOf(resolution) === "cancelled") return { status: resolution };
-  const finished =
-    YES.test(done) ||
-    cells.peek("finishedAt").some((cell) => /[1-9]/.test(cell)) ||
-    [done, ...cells.peek("category")].some((word) => statusOf(word) === "done");
-  return { status: status || (finished || NO.test(done) ? "" : done), parked: finished ? "done" : undefined };
 }
 
 /** Constraints may be one to a line. The others must be JSON, since a sheet's own "Scope" or "Checks" is prose. */
@@ -59,7 +44,7 @@ function otherColumns(cells: Cells, fromBoard: boolean): Pick<Entry, "sections" 
 
 function readRow(cells: Cells, fromBoard: boolean): Entry {
   const [notBefore = ""] = cells.all("notBefore");
-  if (notBefore && !timeOf(notBefore)) cells.refuse("notBefore", "Write it as 2027-01-04 or 2027-01-04T09:00:00Z.");
+  if (notBefore && !parseTime(notBefore)) cells.refuse("notBefore", "Write it as 2027-01-04 or 2027-01-04T09:00:00Z.");
   const entry = newEntry({
     id: cells.one("id"),
     title: cells.one("title"),
@@ -81,9 +66,13 @@ function readRow(cells: Cells, fromBoard: boolean): Entry {
   return { ...entry, ...otherColumns(cells, fromBoard) };
 }
 
-/** A spreadsheet turns 12 into 12.0 or 1.2E+01, and people write #12. The outline number 1.10 is not 1.1. */
+/** A spreadsheet turns 12 into 12.0 or 1.2E+01, and people write #12, or 12FS as MS Project does. The outline number 1.10 is not 1.1. */
 function idKey(id: string): string {
-  const plain = id.normalize("NFKC").toLowerCase().replace(/^#/, "");
+  const plain = id
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^#/, "")
+    .replace(/^(\d+)fs(?:[+-].*)?$/, "$1");
   return /^\d+(\.0+|(\.\d+)?e\+\d+)$/.test(plain) ? String(Number(plain)) : plain;
 }
 
@@ -111,22 +100,34 @@ function resolveNames(rows: { cells: Cells; entry: Entry }[]): void {
     const key = idKey(name);
     return ids.has(name) ? name : (byId.get(key) ?? above.get(key) ?? byTitle.get(key) ?? name);
   };
+  // A key such as SHOP-9 may be outside the export. Other text that names no row is a condition in words.
+  const isUnclear = (ref: Ref): boolean =>
+    typeof ref === "string" && !ids.has(ref) && (!hasIds || !/^#?[\w.-]*\d$/.test(ref));
+  const hasIds = rows.some(({ entry }) => entry.id !== "");
   const refs = (cell: Ref): Ref[] =>
     (known(cell as string) ? [cell as string] : listIn(cell as string, splitList).flatMap(byWord)).map(refOf);
   for (const { entry } of rows) {
     for (const edge of ["parents", "dependsOn", "blocks"] as const) entry[edge] = entry[edge].flatMap(refs);
     entry.dependsOn = entry.dependsOn.map((ref) => survivors.get(ref) ?? ref);
+    const unclear = entry.dependsOn.find(isUnclear);
+    if (unclear) entry.doubt ??= `it depends on ${JSON.stringify(unclear)}, which names no row`;
     above.set(idKey(entry.title), entry);
   }
 }
 
-export function readCsv(text: string): Backlog {
-  const { header, rows } = readTable(text);
-  const columns = columnsOf(header);
+export function readCsv(text: string, chosen: ColumnChoices = []): Backlog {
+  const { header, rows } = readTable(text, chosen);
+  const unused = unusedChoice(header, chosen);
+  if (unused) throw new UserError(`--column ${unused} names none of its headings, which are ${listHeadings(header)}.`);
+  const columns = columnsOf(header, chosen);
   const fromBoard = ["waitingOn", "proposedBy", "sourceSystem"].every((heading) => header.includes(heading));
-  const read = rows
-    .map((row) => new Cells(row, header, columns))
-    .map((cells) => ({ cells, entry: readRow(cells, fromBoard) }));
+  const suspects = fromBoard ? [] : suspectColumns(header, rows, columns);
+  const read = rows.map((row) => {
+    const cells = new Cells(row, header, columns);
+    const entry = readRow(cells, fromBoard);
+    entry.doubt ??= doubtIn(row, suspects);
+    return { cells, entry };
+  });
   // An id alone is a footer, such as "Total" or "12 rows".
   const isTask = ({ entry }: { entry: Entry }): boolean =>
     Boolean(entry.title || entry.description || (entry.id && (entry.status || entry.parked)));

@@ -1,10 +1,11 @@
 import { UserError } from "../../common/user-error.ts";
 import { type Backlog, type Entry, newEntry } from "../backlog.ts";
 import { Fields, plainName, textOr } from "../fields.ts";
-import { type JsonItem, notATask } from "../json-items.ts";
-import { BULLET, criteriaIn, linesUnder, markdownLines } from "../markdown.ts";
-import { priorityOf } from "../vocabulary.ts";
+import { type JsonItem, listItems, newestOnly, notATask } from "../json-items.ts";
+import { criteriaIn } from "../markdown.ts";
+import { priorityOf, statusOf } from "../vocabulary.ts";
 import { commentSections } from "./comments.ts";
+import { edgesIn } from "./github-edges.ts";
 
 const GH_FIELDS = "number,url,title,body,state,stateReason,labels,comments";
 
@@ -21,37 +22,6 @@ function idOf(issue: unknown, repository = ""): string {
   return number ? `${place ?? repository}#${number}` : "";
 }
 
-const WAITS = "depends on|blocked by";
-const OPENING = new RegExp(`^[\\s>*_-]*(?:\\[.\\] )?(?:${WAITS})\\b[\\s:*_]*`, "i");
-
-/** The issues that a text begins with, as in "#12 (the schema), and #14". One that it mentions later is no edge. */
-function leadingIssues(text: string): string[] {
-  const plain = text
-    .replace(/\[[^\]]*\]\((https:[^)\s]+)\)/g, "$1")
-    .replace(/https:\/\/[\w.-]+\/([\w.-]+\/[\w.-]+)\/issues\/(?=\d)/g, "$1#")
-    .replace(/\([^()]*\)/g, "");
-  return /^(?:(?:[\w.-]+\/[\w.-]+)?#\d+\b(?:[\s,&]|and\b)*)+/.exec(plain)?.[0].match(/[\w./-]*#\d+/g) ?? [];
-}
-
-/** Before GitHub had dependencies, people began a line with "Depends on #12", or listed issues under those words. */
-function blockersIn(body: string, repository: string): string[] {
-  const stated = markdownLines(body).filter(({ text }) => OPENING.test(text));
-  // Only a list right under the words: after "Depends on: #12", the next list is about something else.
-  const under = linesUnder(body, WAITS).filter(({ text }) => text.trim() !== "");
-  const end = under.findIndex(({ text }) => !BULLET.test(text));
-  return [...stated, ...(end < 0 ? under : under.slice(0, end))]
-    .filter(({ literal }) => !literal)
-    .flatMap(({ text }) =>
-      leadingIssues(
-        text
-          .replace(OPENING, "")
-          .replace(BULLET, "")
-          .replace(/^\[.\] /, ""),
-      ),
-    )
-    .map((id) => (id.startsWith("#") ? repository + id : id));
-}
-
 function priorityIn(labels: string[]): string {
   const words = labels.map((label) =>
     /^(?:prio(?:rity)?\W+(.+)|(p\d)\b.*|(.+)\Wpriority)$/i.exec(label)?.slice(1).join(""),
@@ -60,9 +30,19 @@ function priorityIn(labels: string[]): string {
 }
 
 function stateOf(issue: Fields): string {
-  const state = issue.text("state") || (issue.flag("closed") || issue.text("closedAt") ? "closed" : "open");
+  const state =
+    textOr(issue.get("state") ?? issue.get("status"), "name") ||
+    (issue.flag("closed") || issue.text("closedAt") ? "closed" : "open");
   const reason = issue.text("stateReason");
   return plainName(state) === "closed" && ["notplanned", "duplicate"].includes(plainName(reason)) ? reason : state;
+}
+
+/** Labels such as `blocked` or `status: on hold` say more of an open issue than its state does. */
+function statusIn(issue: Fields, labels: string[]): Pick<Entry, "status" | "places"> {
+  const state = stateOf(issue);
+  const stated = labels.flatMap((label) => /^(?:status|state)\s*[:/-]+\s*(.+)$/i.exec(label)?.[1] ?? []);
+  const unknown = statusOf(state) === "queued" ? stated.find((word) => !statusOf(word)) : undefined;
+  return { status: unknown ?? state, places: [...stated, ...labels].filter((word) => statusOf(word) !== "queued") };
 }
 
 function readIssue({ value, original }: JsonItem): Entry {
@@ -74,18 +54,19 @@ function readIssue({ value, original }: JsonItem): Entry {
     issue.list(name).map((other) => idOf(repository ? other : textOr(other, "number"), repository));
   const description = issue.text("body").replace(/\r\n/g, "\n");
   const labels = issue.texts("labels", "name");
+  const written = edgesIn(description, repository);
   return newEntry({
     ...{ id, labels, description, original },
     title: issue.text("title"),
-    status: stateOf(issue),
+    ...statusIn(issue, labels),
     parked: issue.flag("isPinned") ? "proposed" : undefined,
     priority: priorityIn(labels),
     sections: commentSections(issue),
     criteria: criteriaIn(description),
     parents: linked("parent"),
     children: linked("subIssues"),
-    dependsOn: [...linked("blockedBy"), ...blockersIn(description, repository)],
-    blocks: linked("blocking"),
+    dependsOn: [...linked("blockedBy"), ...written.dependsOn],
+    blocks: [...linked("blocking"), ...written.blocks],
   });
 }
 
@@ -98,9 +79,13 @@ export function readGitHub(items: JsonItem[]): Backlog {
     throw new UserError(`The issues have no titles. List them with \`gh issue list --json ${GH_FIELDS}\`.`);
   const number = ({ id }: Entry): number => Number(id.split("#")[1]) || 0;
   // gh lists the newest first.
-  const entries = items
-    .filter(isIssue)
+  const entries = newestOnly(items.filter(isIssue), (value) => idOf(value))
     .map(readIssue)
     .sort((a, b) => number(a) - number(b));
-  return { format: "github", entries, notes: items.filter((item) => !isIssue(item)).map(notATask) };
+  return { format: "github", stableIds: true, entries, notes: items.filter((item) => !isIssue(item)).map(notATask) };
+}
+
+/** Issues as `gh` or GitHub's REST API lists them, for `syncRecords`. */
+export function githubBacklog(issues: unknown[]): Backlog {
+  return readGitHub(listItems(issues));
 }

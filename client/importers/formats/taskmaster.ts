@@ -1,7 +1,9 @@
 import { UserError } from "../../common/user-error.ts";
-import { type Backlog, type Entry, newEntry } from "../backlog.ts";
+import { type Backlog, type Entry, newEntry, type Ref } from "../backlog.ts";
+import type { ColumnChoices } from "../columns.ts";
 import { asText, Fields, isObject, plainName } from "../fields.ts";
 import { notATask } from "../json-items.ts";
+import { withOtherFields } from "./other-fields.ts";
 
 export function isTaskMasterTask(value: unknown): boolean {
   const fields = new Fields(value);
@@ -22,7 +24,12 @@ interface Place {
   tag: string;
   labels: string[];
   parent?: Entry;
+  columns: ColumnChoices;
+  /** The ids of the tag's top-level tasks. */
+  top: Set<string>;
 }
+
+const OWN_FIELDS = /^(status|previousstatus|dependencies|parent.*)$/;
 
 /** A subtask's undotted id, whether its own or a dependency's, counts within its parent. */
 function fullId(id: string, { tag, parent }: Place): string {
@@ -32,7 +39,7 @@ function fullId(id: string, { tag, parent }: Place): string {
 function readTask(value: Record<string, unknown>, index: number, place: Place): Entry {
   const task = new Fields(value);
   const own = Object.entries(value).filter(([key, item]) => plainName(key) !== "subtasks" || !Array.isArray(item));
-  return newEntry({
+  const entry = newEntry({
     id: fullId(task.text("id") || String(index + 1), place),
     title: task.text("title"),
     status: task.text("status"),
@@ -45,9 +52,10 @@ function readTask(value: Record<string, unknown>, index: number, place: Place): 
     ],
     criteria: [task.text("acceptanceCriteria"), task.text("testStrategy")].filter(Boolean).join("\n\n"),
     parents: place.parent ? [place.parent] : [],
-    dependsOn: task.texts("dependencies", "id").map((id) => fullId(id, place)),
+    dependsOn: task.texts("dependencies", "id"),
     original: JSON.stringify(Object.fromEntries(own)),
   });
+  return withOtherFields(entry, value, OWN_FIELDS, place.columns);
 }
 
 function readTasks(values: unknown[], place: Place, backlog: Backlog): void {
@@ -66,14 +74,25 @@ function readTasks(values: unknown[], place: Place, backlog: Backlog): void {
     const subtasks = new Fields(value).get("subtasks");
     if (Array.isArray(subtasks)) readTasks(subtasks, { ...place, parent: entry }, backlog);
   }
-  // When two parents share an id, a subtask still means its own sibling.
-  for (const entry of entries) entry.dependsOn = entry.dependsOn.map((id) => siblings.get(id as string) ?? id);
+  // An undotted number is a sibling's, also when two parents share an id. Failing that, it is a top-level task's.
+  const target = (entry: Entry, id: string): Ref => {
+    const sibling = siblings.get(fullId(id, place));
+    const isTop = place.parent !== undefined && place.top.has(id) && (sibling ?? entry) === entry;
+    return isTop ? `${place.tag}:${id}` : (sibling ?? fullId(id, place));
+  };
+  for (const entry of entries) {
+    entry.dependsOn = entry.dependsOn.map((id) => target(entry, id as string));
+    entry.blocks = entry.blocks.map((id) => target(entry, id as string));
+  }
 }
 
-export function readTaskMaster(file: unknown): Backlog {
+export function readTaskMaster(file: unknown, columns: ColumnChoices = []): Backlog {
   const lists = taskLists(file);
   if (lists.length === 0) throw new UserError('It has no "tasks" list, neither at the top nor under a tag.');
   const backlog: Backlog = { format: "taskmaster", entries: [], notes: [] };
-  for (const [tag, tasks] of lists) readTasks(tasks, { tag, labels: lists.length > 1 ? [tag] : [] }, backlog);
+  for (const [tag, tasks] of lists) {
+    const top = new Set(tasks.map((task) => new Fields(task).text("id")));
+    readTasks(tasks, { tag, labels: lists.length > 1 ? [tag] : [], columns, top }, backlog);
+  }
   return backlog;
 }

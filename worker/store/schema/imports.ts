@@ -1,5 +1,6 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { flag, whole } from "./columns.ts";
+import type { Listing } from "../../protocol/operations/imports.ts";
+import { flag, jsonOf, whole } from "./columns.ts";
 import { tasks } from "./tasks.ts";
 
 /** `tasks.source` again, so that it is unique and can be searched. */
@@ -13,8 +14,15 @@ export const imports = sqliteTable(
     sourceId: text().notNull(),
     /** It was imported as proposed only because its children had not all arrived. */
     held: flag(),
+    /** Empty for none, since a unique index takes every null for a different value. */
+    project: text().notNull().default(""),
+    /** Null means as its `task.proposed` event has it. */
+    listing: jsonOf<Listing>(),
   },
-  (t) => [uniqueIndex("imports_source").on(t.system, t.sourceId), index("imports_system").on(t.system)],
+  (t) => [
+    uniqueIndex("imports_source").on(t.system, t.sourceId, t.project),
+    index("imports_system").on(t.system, t.project),
+  ],
 );
 
 /** Imported records as their trackers wrote them. */

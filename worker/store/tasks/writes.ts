@@ -54,7 +54,9 @@ function update(before: LoadedTask, after: LoadedTask): SQL[] {
   if (parts.length > 0) parts.push(raw("rev = rev + 1"));
   if (tokens !== undefined) parts.push(sql`tokens = tokens + ${tokens - before.tokens}`);
   if (microUsd !== undefined) parts.push(sql`microUsd = microUsd + ${microUsd - before.microUsd}`);
-  if (columns.status === "done") parts.push(raw("twinHorizon = (select max(id) from tasks)"));
+  // What a list merely says is done was not verified, so it is nobody's twin.
+  if (columns.status === "done" && after.result?.how !== "imported")
+    parts.push(raw("twinHorizon = (select max(id) from tasks)"));
   return parts.length > 0 ? [sql`update tasks set ${commas(parts)} where id = ${after.id}`] : [];
 }
 

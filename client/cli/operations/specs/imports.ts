@@ -5,6 +5,9 @@ import type { Specs } from "../spec.ts";
 export const importSpecs: Specs = {
   // `muster import` reads a tracker's file and sends it in batches. This sends one batch as it is.
   importTasks: { words: "raw import-tasks", examples: ["muster raw import-tasks --file records.json"] },
+  // These two are steps of `muster import --sync`.
+  updateImports: { words: "raw update-imports" },
+  setImportStatus: { words: "raw set-import-status" },
   listImports: {
     words: "imports",
     examples: ["muster imports beads"],

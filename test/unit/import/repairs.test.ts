@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { beads, edgesOf, notesOf, planOf } from "./support.ts";
+import { beads, edgesOf, notesOf, planOf, rows } from "./support.ts";
 
 const _ = undefined;
 const closed = { status: "closed" };
@@ -79,16 +79,16 @@ test.each([
 });
 
 test("every record with a repeated id becomes a task, and keeps its suffix when others are added", () => {
-  const again = (...titles) => planOf(beads(titles.map((title) => ["a", { title }]))).records.map(({ id }) => id);
+  const again = (...titles) => planOf(rows(titles.map((title) => ["a", { title }]))).records.map(({ id }) => id);
   const [first, second] = again("One", "Two");
   expect([first, second]).toEqual(["a", expect.stringMatching(/^a~\w{8}$/)]);
   expect(again("One", "New", "Two")[2]).toBe(second);
   expect(new Set(again("One", "One", "One", "One")).size).toBe(4);
 });
 
-test("an unknown status is open and reported, until the user says what it means", () => {
+test("an unknown status is proposed and reported, until the user says what it means", () => {
   const file = beads({ a: { status: "Signed off" } });
-  expect([edgesOf(planOf(file)), notesOf(planOf(file))]).toEqual([[["a", "queued", _]], ["unknown_status a"]]);
+  expect([edgesOf(planOf(file)), notesOf(planOf(file))]).toEqual([[["a", "proposed", _]], ["unknown_status a"]]);
   expect(planOf(file, "", { status: { "signed-off": "done" } })).toMatchObject({
     records: [{ status: "done" }],
     notes: [],

@@ -1,12 +1,12 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { UserError } from "../../client/common/user-error.ts";
-import { FORMATS } from "../../client/importers/backlog.ts";
-import { toBatches } from "../../client/importers/batches.ts";
-import { isOpen, LIMITS, operations } from "../../client/sdk/index.ts";
-import { findCycle } from "../../worker/rules/tasks/cycles.ts";
-import { validate } from "../../worker/runtime/validate.ts";
-import { beads, fixtureText, planOf } from "./support.ts";
+import { UserError } from "../../../client/common/user-error.ts";
+import { FORMATS } from "../../../client/importers/backlog.ts";
+import { toBatches } from "../../../client/importers/batches.ts";
+import { isOpen, LIMITS, operations } from "../../../client/sdk/index.ts";
+import { findCycle } from "../../../worker/rules/tasks/cycles.ts";
+import { validate } from "../../../worker/runtime/validate.ts";
+import { fixtureText, planOf, rows } from "./support.ts";
 
 const RUNS = { numRuns: Number(process.env.PROPERTY_RUNS ?? 300) };
 
@@ -75,6 +75,8 @@ const SAMPLES = {
   github: "github.json",
   checklist: "todo.md",
   csv: "tasks.csv",
+  ralph: "stories.json",
+  trello: "trello.json",
 };
 
 test.each(FORMATS)("a damaged %s file gives a plan that the board takes, or a message", (format) => {
@@ -87,9 +89,9 @@ test.each(FORMATS)("a damaged %s file gives a plan that the board takes, or a me
   fc.assert(property, RUNS);
 });
 
-test("any bytes in any format give a plan or a message", () => {
+test("any text in any format gives a plan or a message", () => {
   const content = fc.oneof(
-    fc.uint8Array(),
+    fc.string({ unit: "binary" }),
     fc.json(),
     fc.array(noise).map((parts) => parts.join("")),
   );
@@ -103,7 +105,7 @@ test("any bytes in any format give a plan or a message", () => {
 
 test("any JSON in any field gives a plan or a message", () => {
   const names =
-    "id number url title description body status state priority labels dependencies parent subtasks comments defer_until blockedBy subIssues close_reason acceptance_criteria";
+    "id number url title description body status state priority labels dependencies parent subtasks comments defer_until blockedBy subIssues close_reason acceptance_criteria passes steps idList";
   const odd = fc.constantFrom(
     "\0",
     "\ud800",
@@ -122,12 +124,14 @@ test("any JSON in any field gives a plan or a message", () => {
     expectPlanOrMessage(JSON.stringify(records), "", "beads");
     expectPlanOrMessage(JSON.stringify(records), "", "github");
     expectPlanOrMessage(JSON.stringify({ tasks: records }), "", "taskmaster");
+    expectPlanOrMessage(JSON.stringify({ features: records }), "", "ralph");
+    expectPlanOrMessage(JSON.stringify({ lists: records, cards: records }), "", "trello");
   });
   fc.assert(property, RUNS);
 });
 
 test("any graph is repaired with no record lost, no status changed and every dropped edge reported", () => {
-  const id = fc.constantFrom(..."abcdefgh");
+  const id = fc.constantFrom(..."abcdefgh").map((letter) => `${letter}1`);
   const edges = (maxLength) => fc.uniqueArray(id, { maxLength });
   const issue = fc.record({
     status: fc.constantFrom("queued", "queued", "proposed", "done", "cancelled"),
@@ -137,7 +141,7 @@ test("any graph is repaired with no record lost, no status changed and every dro
   const property = fc.property(
     fc.array(fc.tuple(id, issue), { minLength: 1, maxLength: 12, size: "max" }),
     (issues) => {
-      const plan = planOf(beads(issues.map(([id, fields], index) => [id, { ...fields, title: `${index}` }])));
+      const plan = planOf(rows(issues.map(([id, fields], index) => [id, { ...fields, title: `${index}` }])));
       expectImportable(plan);
       const statuses = plan.records.toSorted((a, b) => a.title - b.title).map(({ status }) => status);
       expect(statuses).toEqual(issues.map(([, { status }]) => status));

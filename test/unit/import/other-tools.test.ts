@@ -60,7 +60,9 @@ describe("a checklist", () => {
 describe("a GitHub issue's body", () => {
   const url = (number) => `https://github.com/example/bakery/issues/${number}`;
   const third = (body) =>
-    planOf(JSON.stringify(["", "", body].map((body, at) => ({ url: url(at + 1), title: "A", body })))).records[2];
+    planOf(JSON.stringify(["", "", body].map((body, at) => ({ url: url(at + 1), title: "A", body })))).records.find(
+      ({ id }) => id.endsWith("#3"),
+    );
 
   test.each([
     ["Depends on #1 (the oven), and #2 (flour)", [1, 2]],
@@ -70,6 +72,12 @@ describe("a GitHub issue's body", () => {
     ["Depends on: #1\n\nSee also\n- #2", [1]],
     ["Blocked by:\n- #1\n\nBlocks:\n- #2", [1]],
     ["```\nDepends on #1\n```", []],
+    ["## Dependencies\n- Requires: #2 (flour comes first)", [2]],
+    ["Bake it. This issue is blocked on issue #1 & #2.", [1, 2]],
+    ["**Prerequisites**\n- The oven (#1)\n- Related to #2", [1]],
+    ["### Dependencies\n- Blocks:\n  - #2\n- ⛔ **Needs:** GH-1", [1]],
+    ["It no longer depends on #1. #2 depends on #1.\n~~Requires #2~~\n<!-- Depends on #1 -->", []],
+    ["Requires a fix like that in #1", []],
   ])("%j waits for %j", (body, numbers) => {
     expect(third(body).dependsOn).toEqual(numbers.map((number) => `example/bakery#${number}`));
   });

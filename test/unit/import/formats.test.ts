@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { planImport } from "../../client/importers/plan.ts";
-import { readBacklog } from "../../client/importers/read.ts";
-import { edgesOf, fixture, fixtureText, notesOf, planOf } from "./support.ts";
+import { planImport } from "../../../client/importers/plan.ts";
+import { readBacklog } from "../../../client/importers/read.ts";
+import { edgesOf, fixture, fixtureText, folderWith, notesOf, planOf } from "./support.ts";
 
 const read = async (name, options) => planImport(await readBacklog(fixture(name), options));
 const _ = undefined;
@@ -193,13 +194,9 @@ test("CSV as other trackers export it", () => {
 });
 
 describe("files as people save them", () => {
-  const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
   const SAVED = {
-    "a BOM": (text) => `\uFEFF${text}`,
     CRLF: (text) => text.replaceAll("\n", "\r\n"),
     "CR alone": (text) => text.replaceAll("\n", "\r"),
-    "UTF-16LE": utf16,
-    "UTF-16BE": (text) => utf16(text).swap16(),
     "blank lines at the end": (text) => `${text}\n\n`,
   };
   const FILES = [
@@ -208,6 +205,8 @@ describe("files as people save them", () => {
     "github.json",
     "todo.md",
     "tasks.csv",
+    "stories.json",
+    "trello.json",
     "backlog/tasks/task-4 - Proof-the-dough.md",
   ];
   const meaning = ({ format, records }) => [format, records.map(({ original, ...record }) => record)];
@@ -237,10 +236,8 @@ describe("files as people save them", () => {
   });
 
   test.each([
-    [Buffer.from("Title\ncafé", "latin1"), /not utf-8 text.*--encoding windows-1252/],
-    [Buffer.from("Title\nMix", "utf16le"), /--encoding utf-16le/],
     [" \n", /It is empty/],
-    ["Dear diary", /It is not beads JSONL/],
+    ["Dear diary", /It is not a Markdown list/],
     ['{\n"tasks": [\n{"id": 1}\n{"id": 2}\n]}', /not valid JSON.*line 4/],
     ['[{"number": 1}]', /no titles.*gh issue list --json/],
     ["Title,Status\nMix, knead,open", /Line 2 has 3 cells and the header has 2/],
@@ -252,16 +249,29 @@ describe("files as people save them", () => {
   });
 
   test("a row is not taken for the header of a table that has no title column", () => {
-    expect(() => planOf("Id,Status\n1,To Do\n2,Done", "tasks.csv")).toThrow(/no header row with a column called Title/);
+    expect(() => planOf("Id,Status\n1,To Do\n2,Done", "tasks.csv")).toThrow(
+      /no column called Title.*"Id", "Status".*--column/,
+    );
   });
 
   test("a date may have slashes when its year comes first", () => {
     expect(planOf("Title,Not before\nMix,2027/01/04").records[0].notBefore).toBe("2027-01-04T00:00:00.000Z");
   });
 
-  test("another encoding is read when it is named", () => {
-    expect(planOf(Buffer.from("Title\ncafé", "latin1"), "", { encoding: "windows-1252" }).records[0].title).toBe(
+  test("a byte order mark is dropped, and another encoding is read when it is named", async () => {
+    const text = "Title\ncafé";
+    const files = {
+      bom: `\uFEFF${text}`,
+      latin: Buffer.from(text, "latin1"),
+      wide: Buffer.from(`\uFEFF${text}`, "utf16le"),
+    };
+    const folder = folderWith(files);
+    const title = async (name, encoding) => (await readBacklog(join(folder, name), { encoding })).entries[0].title;
+    expect([await title("bom"), await title("latin", "windows-1252"), await title("wide", "utf-16le")]).toEqual([
       "café",
-    );
+      "café",
+      "café",
+    ]);
+    for (const name of ["latin", "wide"]) await expect(title(name)).rejects.toThrow(/not UTF-8 text.*--encoding/);
   });
 });

@@ -1,0 +1,55 @@
+import { BULLET, type MarkdownLine } from "../markdown.ts";
+import { placeStatus } from "../vocabulary.ts";
+
+// A digit in the brackets is a footnote. Kiro puts a star after the box of an optional task.
+const BOXED =
+  /^(\s*(?:(?:[-*+•]|\d+[.)])\s*|(?=\[[ xX]?\])))(\[\s?([^\]\s\d]?)\uFE0F?\s?\])(?![([:])(?:\*(?= ))?\s*(\S.*)$/u;
+
+// GitHub knows only the first two marks. The others are those of Obsidian and of to-do plugins for editors.
+const MARKS: Record<string, string> = { "": "open", x: "done", "/": "in progress", "-": "cancelled", ">": "deferred" };
+
+// How people mark a bullet that has no box: "✅ Mix", "DONE: Mix", "[wip] Mix", "Mix (done)", "Mix - done".
+const MARK_BEFORE =
+  /^(?:([✅✔✓☑])\uFE0F?|\[([\p{L}' ]{2,20})\](?!\()|\(([\p{L}' ]{2,20})\)|\**(\p{Lu}{3,12})\**(?::\**| -)?(?= )|(Done):)\s*/u;
+const MARK_AFTER =
+  /\s(?:([✅✔✓☑])\uFE0F?|[*_]*[([]([\p{L}' ]{2,20})(?:[\s,:][^()[\]]{0,30})?[)\]][*_]*|[-–—] \**([\p{L}' ]{2,20})\**|@?(DONE|@done))\.?$/u;
+
+/** What one line says as an item. */
+export interface ItemLine {
+  title: string;
+  status: string;
+  struck: boolean;
+}
+
+function itemOf(words: string, status: string): ItemLine {
+  const struck = /^~~((?:(?!~~).)+)~~$/.exec(words.trim())?.[1];
+  return { title: struck ?? words.trim(), status, struck: struck !== undefined };
+}
+
+export function boxedItem({ text, literal }: MarkdownLine): ItemLine | undefined {
+  const [, , , mark = "", words] = (literal ? null : BOXED.exec(text)) ?? [];
+  return words === undefined ? undefined : itemOf(words, MARKS[mark.toLowerCase()] ?? mark);
+}
+
+/** A bullet's words, without a mark that says its status. */
+export function plainItem(words: string): ItemLine {
+  for (const pattern of [MARK_BEFORE, MARK_AFTER]) {
+    const [whole, ...marks] = pattern.exec(words) ?? [];
+    const said = whole === undefined ? undefined : placeStatus(marks.join(""));
+    const rest = words.replace(pattern, "");
+    if (said && rest.trim() !== "") return itemOf(rest, said);
+  }
+  return itemOf(words, "");
+}
+
+/** The same line with its item done, or open again. A bullet with no box gets a mark, since one box would hide the other bullets. */
+export function withMark(text: string, done: boolean): string {
+  const [, before = "", box, mark = ""] = BOXED.exec(text) ?? [];
+  if (box !== undefined) {
+    const isDone = /[x✅✔✓☑]/iu.test(mark);
+    return isDone === done ? text : before + (done ? "[x]" : "[ ]") + text.slice(before.length + box.length);
+  }
+  const words = text.trimEnd();
+  if (!done) return words.replace(/ \(done\)$/, "") + text.slice(words.length);
+  return plainItem(words.replace(BULLET, "")).status === "" ? `${words} (done)${text.slice(words.length)}` : text;
+}
