@@ -30,18 +30,20 @@ export class LookalikeSearch {
     return frequencies(unique(this.#profiles.flatMap(({ counts }) => [...counts.keys()])));
   }
 
-  candidates(known: Frequencies, now: number): Query<Candidate[]> {
+  candidates(known: Frequencies, now: number, subjects: Pick<Candidate, "project">[]): Query<Candidate[]> {
     const searches = this.#profiles.map((text) => planSearch(text, known));
-    return candidates(searches, Math.max(SCORED.inPlan, Math.ceil(SCORED.alone / searches.length)), now);
+    return candidates(
+      searches,
+      Math.max(SCORED.inPlan, Math.ceil(SCORED.alone / searches.length)),
+      now,
+      unique(subjects.map(({ project }) => project)),
+    );
   }
 
   /** `tasks` are the tasks that have these texts. They are compared with each other too. */
   compare(tasks: Candidate[], found: Candidate[], known: Frequencies): Comparison {
     const subjects = tasks.map((task, index) => ({ task, id: task.id, ...(this.#profiles[index] as Profile) }));
-    const projects = new Set(tasks.map(({ project }) => project));
-    const others = found
-      .filter(({ project }) => projects.has(project))
-      .map((task) => ({ task, id: task.id, ...profile(task) }));
+    const others = found.map((task) => ({ task, id: task.id, ...profile(task) }));
     const pairs: [number, number][] = [];
     const similar = rank(subjects, others, known).map((matches, index) =>
       matches
@@ -70,6 +72,6 @@ export class LookalikeSearch {
 export async function compareTask(ctx: Context, task: Candidate): Promise<Comparison> {
   const search = new LookalikeSearch([task]);
   const { known } = await ctx.load({ known: search.frequencies() });
-  const { found } = await ctx.load({ found: search.candidates(known, ctx.now) });
+  const { found } = await ctx.load({ found: search.candidates(known, ctx.now, [task]) });
   return search.compare([task], found, known);
 }

@@ -65,10 +65,10 @@ export async function draftProposal(
     frequencies: search.frequencies(),
   });
   // A refused proposal must change nothing, so it is tried before any id is set aside.
-  proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
+  const tried = proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
   const { firstId, found } = await ctx.load({
     firstId: reserveTaskIds(entries.length),
-    found: search.candidates(known.frequencies, ctx.now),
+    found: search.candidates(known.frequencies, ctx.now, tried),
   });
 
   const draft = begun?.include(known) ?? ctx.draft(known);

@@ -73,14 +73,20 @@ function quoted(list: string[], joint: "AND" | "OR"): string {
   return list.map((term) => `"${term}"`).join(` ${joint} `);
 }
 
-/** The open or recently done tasks that these searches find, about `perSearch` for each. */
-export function candidates(searches: Search[], perSearch: number, now: number): Query<Candidate[]> {
+/** The open or recently done tasks of these projects that these searches find, about `perSearch` for each. */
+export function candidates(
+  searches: Search[],
+  perSearch: number,
+  now: number,
+  projects: (string | null)[],
+): Query<Candidate[]> {
+  const wanted = sql`${current(now)} and coalesce(t.project, '') in (${each(projects.map((name) => name ?? ""))})`;
   const ranked = searches.flatMap(({ anyOf }) => (anyOf.length > 0 ? quoted(anyOf, "OR") : []));
   const titles = searches.flatMap((search) => search.titles.map((list) => `title : (${quoted(list, "AND")})`));
   // More are ranked than are kept, since some will be long finished.
   const best = sql`select json_group_array(id) from (select t.id from
     (select rowid as id from search_index where search_index match q.value and rank match 'bm25(3, 1)' order by rank limit ${perSearch * 3}) r
-    cross join tasks t on t.id = r.id where ${current(now)} limit ${perSearch})`;
+    cross join tasks t on t.id = r.id where ${wanted} limit ${perSearch})`;
   const latest = sql`select json_group_array(id) from (select rowid as id from search_index
     where search_index match q.value and rowid > (select max(id) from tasks) - ${TITLE_WINDOW} order by rowid desc limit ${LATEST_PER_TITLE})`;
   return rowsOf(
@@ -88,7 +94,7 @@ export function candidates(searches: Search[], perSearch: number, now: number): 
     sql`select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey, t.project, t.input from tasks t
     where t.id in (select j.value from json_each(${asJson(unique(ranked))}) q cross join json_each((${best})) j
       union all select j.value from json_each(${asJson(unique(titles))}) q cross join json_each((${latest})) j)
-    and ${current(now)}`,
+    and ${wanted}`,
   );
 }
 
