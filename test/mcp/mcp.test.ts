@@ -3,7 +3,6 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { startBoard } from "../../client/local/server.ts";
 import { createClient, LIMITS, operations } from "../../client/sdk/index.ts";
 import { ROLES } from "../../worker/protocol/agents.ts";
-import { unlistedFields } from "../../worker/transport/mcp/tools.ts";
 
 let board;
 let admin;
@@ -127,7 +126,7 @@ describe.each([
     const refused = await worker.attempt("submit", { id });
     expect(refused).toMatchObject({ isError: true, code: "reread_required" });
     expect(refused.shown).toContain("Next: Call reread");
-    expect((await worker.call("reread", { id })).shown).toContain("- Never push.");
+    expect((await worker.call("reread", { id })).shown).toContain("> Never push.");
     expect((await worker.call("step", { id, set: { n: 2 } })).directive).toBe("continue");
   });
 
@@ -153,7 +152,7 @@ describe.each([
       ["claim", { waitSeconds: 60 }, "waitSeconds: use a number of at most 50."],
       ["step", { id: 0 }, "id: use a number above 0."],
       ["step", { id, set: "{}" }, "set: use an object."],
-      ["step", { id, note: null }, "note: use a string, not null."],
+      ["propose", { title: null }, "title: use a string, not null."],
       ["propose", { title: "T", notBefore: "today" }, "notBefore: use an ISO 8601 time"],
       ["submit", { id: 1e6 }, "Next: Pass the allocation's id, not the task's."],
     ]) {
@@ -203,17 +202,40 @@ describe.each([
       const { input, method } = operations[name];
       const key = method === "POST" ? ["idempotencyKey"] : [];
       const required = Object.keys(input.shape).filter((field) => input.shape[field].type !== "optional");
-      expect(inputSchema.required ?? [], name).toEqual([...required, ...key]);
-      const fields = Object.keys(input.shape).filter((field) => !unlistedFields(name, role).includes(field));
-      expect(Object.keys(inputSchema.properties), name).toEqual([...fields, ...key]);
-      expect(fields, name).toEqual(expect.arrayContaining(required));
+      const matched = "ifMatch" in input.shape && role !== "reporter" ? ["ifMatch"] : [];
+      expect(inputSchema.required ?? [], name).toEqual([...required, ...matched, ...key]);
+      const listed = Object.keys(inputSchema.properties);
+      expect(listed, name).toEqual(expect.arrayContaining(inputSchema.required ?? []));
+      expect([...Object.keys(input.shape), ...key], name).toEqual(expect.arrayContaining(listed));
+      // Cursor and Gemini refuse a tool that has a list of types.
+      expect(JSON.stringify(inputSchema), name).not.toContain('"type":[');
     }
   });
 
-  test("keeps a worker's whole tool list within 8,000 bytes", async () => {
+  test("leads a model that has read nothing else through a note, a question and a fan-out", async () => {
+    const { worker, id, task } = await holding();
+    expect((await worker.call("step", { id, note: "Thinking.", set: null })).advice).toContain("a new value in `set`");
+    await worker.call("reread", { id });
+    await worker.call("escalate", { id, question: { text: "Where?", options: ["eu", "us"], recommendation: null } });
+
+    const lead = await join("coordinator");
+    const { id: taskId } = await task();
+    const { items, advice } = await lead.call("attention", { limit: 200 });
+    const item = items.find((one) => one.taskId === taskId);
+    expect(item.question.options).toEqual(["eu", "us"]);
+    expect(advice).toContain("the answer as guidance");
+    await lead.call("resolve", { id: taskId, action: "retry", reason: "In eu, please.", ifMatch: item.etag });
+
+    const again = await worker.call("claim", { taskId });
+    expect(again.shown).toContain("In eu, please.");
+    const spawned = await worker.call("spawn", { id: again.allocation.id, tasks: [{ title: crypto.randomUUID() }] });
+    expect(spawned.advice).toContain("They await approval. Do not wait for them.");
+  });
+
+  test("keeps a worker's whole tool list under 9,000 bytes", async () => {
     const listed = await (await join("worker")).client.listTools();
     expect(listed.tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["claim", "step", "submit", "resume"]));
-    expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThanOrEqual(8_000);
+    expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThan(9_000);
   });
 
   test("has no tool that would put a token in a transcript", async () => {

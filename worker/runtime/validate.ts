@@ -1,7 +1,9 @@
 import { closest } from "fastest-levenshtein";
 import * as z from "zod";
+import { INEXACT, isInexactInteger } from "../protocol/integers.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import { refuse, refuseField } from "../rules/refusal.ts";
+import { withoutAbsentFields } from "./nulls.ts";
 
 type Issue = z.core.$ZodIssue;
 
@@ -10,6 +12,8 @@ function expectStorable(value: unknown, path: string[]): void {
   const fault = (code: "invalid" | "over_limit", detail: string): never =>
     refuseField(code, path.join(".").slice(0, 200).toWellFormed() || "body", detail);
   if (typeof value === "number" && !Number.isFinite(value)) fault("invalid", "the number is too large.");
+  // A fact's version is only compared, and rounding keeps the order of a clock in nanoseconds.
+  if (isInexactInteger(value) && path.join() !== "version") fault("invalid", `${INEXACT}.`);
   if (typeof value === "string" && !value.isWellFormed()) fault("invalid", "the text holds half of a surrogate pair.");
   if (typeof value !== "object" || value === null) return;
   if (path.length >= LIMITS.jsonDepth) fault("over_limit", `JSON may be ${LIMITS.jsonDepth} levels deep.`);
@@ -85,7 +89,8 @@ function refuseIssue(schema: z.ZodType, issue: Issue): never {
 
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   expectStorable(input, []);
-  const parsed = schema.safeParse(input);
+  const asSent = schema.safeParse(input);
+  const parsed = asSent.success ? asSent : schema.safeParse(withoutAbsentFields(schema, input));
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues.map(narrow);
   // A mistyped name explains the missing field that it causes.

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { expectNoLongInteger } from "../protocol/integers.ts";
 import { LIMITS } from "../protocol/limits.ts";
 import type { Operation } from "../protocol/operation.ts";
 import { refuse, refuseField } from "../rules/refusal.ts";
@@ -24,18 +25,26 @@ export async function readJson(request: Request, maxBytes: number = LIMITS.bodyB
   const bytes = declared > maxBytes ? undefined : await readAtMost(request.body, maxBytes);
   if (!bytes) refuse("too_large", `A body may hold ${maxBytes / 2 ** 20} MB.`, { field: "body" });
   try {
-    return bytes.length === 0
-      ? {}
-      : JSON.parse(new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes));
-  } catch {
-    refuse("invalid", "The body is not JSON in UTF-8.", { field: "body" });
+    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+    expectNoLongInteger(text);
+    return text === "" ? {} : JSON.parse(text);
+  } catch (error) {
+    const detail = error instanceof RangeError ? `${error.message}.` : "The body is not JSON in UTF-8.";
+    refuse("invalid", detail, { field: "body" });
   }
+}
+
+function takesList(operation: Operation, field: string): boolean {
+  const schema: unknown = own(operation.input.shape, field);
+  const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
+  return inner instanceof z.ZodUnion && inner.options.some((option) => option instanceof z.ZodArray);
 }
 
 function readQuery(operation: Operation, query: URLSearchParams): Record<string, unknown> {
   return Object.fromEntries(
     [...query].map(([field, text]) => {
       if (operation.method !== "GET") refuseField("invalid", field, "send it in the body, not in the query.");
+      if (takesList(operation, field)) return [field, query.getAll(field).flatMap((list) => list.split(","))];
       if (query.getAll(field).length > 1) refuseField("invalid", field, "given more than once.");
       return [field, coerce(operation, field, text)];
     }),

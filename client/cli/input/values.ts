@@ -1,4 +1,5 @@
 import type { Json } from "../../../worker/protocol/common.ts";
+import { expectNoLongInteger, INEXACT } from "../../../worker/protocol/integers.ts";
 import { UserError } from "../../common/user-error.ts";
 
 export type Fields = Record<string, unknown>;
@@ -23,6 +24,7 @@ export function finiteOnly(_key: string, value: unknown): unknown {
 
 export function parseJson(text: string): Json {
   try {
+    expectNoLongInteger(text);
     return JSON.parse(text, finiteOnly);
   } catch (error) {
     throw new UserError(`it is not JSON: ${(error as Error).message}.`);
@@ -35,7 +37,9 @@ export function parseLoose(text: string): Json {
     const value = parseJson(text);
     const exact = /^-?[\d.]+$/.test(text) && text.replace(/^[-0.]+|\./g, "").length <= EXACT_DIGITS;
     return typeof value === "number" && !exact && String(value) !== text ? text : value;
-  } catch {
+  } catch (error) {
+    // Taking all of it for text would hide the slip.
+    if (/^\s*[[{]/.test(text) && (error as Error).message.includes(INEXACT)) throw error;
     return text;
   }
 }

@@ -73,7 +73,7 @@ export async function draftProposal(
 
   const draft = begun?.include(known) ?? ctx.draft(known);
   const tasks = proposeTasks(draft, proposal, known, firstId);
-  const { caller, policy } = ctx;
+  const { actor: caller, policy } = draft;
   const requires = known.tasks.length > 0 ? [takeChildren(parents), contractsUnchanged(known.tasks)] : [];
   const ensures = [
     mayCycle ? acyclicAbove(parents) : undefined,

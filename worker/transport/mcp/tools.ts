@@ -2,7 +2,8 @@ import type { Tool } from "@modelcontextprotocol/server";
 import { ROLES, type Role } from "../../protocol/agents.ts";
 import type { Operation } from "../../protocol/operation.ts";
 import { OPERATION_NAMES, type OperationName, operations } from "../../protocol/table.ts";
-import { type JsonSchema, toolSchema } from "./schema.ts";
+import { type JsonSchema, listOnly, reword, toolSchema } from "./schema.ts";
+import { DESCRIPTIONS, FIELD_WORDS, WORKER_FIELDS } from "./wording.ts";
 
 /** The argument that stands for the API's `Idempotency-Key` header. */
 export const KEY_ARGUMENT = "idempotencyKey";
@@ -12,24 +13,14 @@ function offeredTo(name: OperationName): readonly Role[] {
   return mcp === false ? [] : roles.filter((role) => mcp.includes(role));
 }
 
-/** For the program that runs a model: the model itself does not know what it spends. */
-const RUNNER_FIELDS = ["spent", "peek", "supervised", "asSupervisor", "baseline", "wakeOnMail"];
-/** A worker's list is the one that must be smallest. Whoever approves its proposal can schedule it. */
-const SPARED_WORKERS: Partial<Record<OperationName, string[]>> = {
-  propose: ["budget", "watch", "assignee", "notBefore", "dedupKey", "needsOperator"],
-  listTasks: ["order", "limit", "label"],
-  inbox: ["limit"],
-};
+/** For the program that runs a model: the model itself does not know what it spends, or when its provider fails. */
+const RUNNER_FIELDS = ["spent", "peek", "supervised", "asSupervisor", "baseline", "wakeOnMail", "outage"];
 
-/** Fields that a tool takes and does not list. */
-export function unlistedFields(name: OperationName, role: Role): string[] {
-  return [...RUNNER_FIELDS, ...((role === "worker" && SPARED_WORKERS[name]) || [])];
-}
-
-function describeTool(name: OperationName, schema: JsonSchema, role: Role): Tool {
+function describeTool(name: OperationName, whole: JsonSchema, role: Role): Tool {
   const { method, summary }: Operation = operations[name];
-  const unlisted = unlistedFields(name, role);
-  const fields = Object.entries(schema.properties ?? {}).filter(([field]) => !unlisted.includes(field));
+  const listing = role === "worker" ? WORKER_FIELDS[name] : undefined;
+  const schema = listing ? listOnly(whole, listing) : whole;
+  const fields = Object.entries(schema.properties ?? {}).filter(([field]) => !RUNNER_FIELDS.includes(field));
   // A client resends under a new JSON-RPC id, so only the arguments can tell a resend from a second call.
   const keyed = method === "POST";
   // A reporter can read nothing, and so has no etag to send.
@@ -39,14 +30,22 @@ function describeTool(name: OperationName, schema: JsonSchema, role: Role): Tool
     properties: { ...Object.fromEntries(fields), ...(keyed && { [KEY_ARGUMENT]: { type: "string" } }) },
     ...(keyed && { required: [...(schema.required ?? []), ...matched, KEY_ARGUMENT] }),
   } as Tool["inputSchema"];
-  return { name, description: summary, inputSchema, ...(method === "GET" && { annotations: { readOnlyHint: true } }) };
+  return {
+    name,
+    description: DESCRIPTIONS[name] ?? summary,
+    inputSchema,
+    ...(method === "GET" && { annotations: { readOnlyHint: true } }),
+  };
 }
+
+/** In these, null clears a field. Elsewhere it only leaves one out. */
+const CLEARING: OperationName[] = ["amend", "updatePolicy", "putProject"];
 
 // Built as the isolate starts, where time does not count against a request's CPU limit.
 const SCHEMAS = new Map(
   OPERATION_NAMES.filter((name) => offeredTo(name).length > 0).map((name) => [
     name,
-    toolSchema(operations[name].input),
+    reword(toolSchema(operations[name].input, CLEARING.includes(name)), FIELD_WORDS),
   ]),
 );
 
