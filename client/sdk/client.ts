@@ -33,10 +33,10 @@ export interface Client extends Methods {
  *
  * @example const board = createClient({ url: "http://127.0.0.1:8787", token });
  */
-export function createClient(options: ClientOptions): Client {
-  if (typeof options.url !== "string")
+export function createClient({ url, ...options }: Omit<ClientOptions, "url"> & { url: string | undefined }): Client {
+  if (typeof url !== "string")
     throw new TypeError("createClient needs the board's url, such as http://127.0.0.1:8787.");
-  const methods = createMethods(options);
+  const methods = createMethods({ ...options, url });
   const shared = { sleep: options.sleep ?? sleep, working: new Set<number>() };
   return {
     ...methods,

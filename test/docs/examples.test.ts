@@ -1,13 +1,18 @@
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { MUSTER, startCli, startProcess } from "../support/cli.ts";
 import { pages } from "./pages.ts";
 
-// An example is a `js` or `sh` block, followed by a `text output` block with what it prints.
-const EXAMPLE = /^```(js|sh)\n((?:(?!```).*\n)*)```\n\n```text output\n((?:(?!```).*\n)*)```/gm;
-const RUN = { js: [process.execPath, "--input-type=module", "--eval"], sh: ["bash", "-eo", "pipefail", "-c"] };
+// An example is a `js`, `ts` or `sh` block, followed by a `text output` block with what it prints.
+const EXAMPLE = /^```(js|ts|sh)\n((?:(?!```).*\n)*)```\n\n```text output\n((?:(?!```).*\n)*)```/gm;
+const RUN = {
+  js: [process.execPath, "--input-type=module", "--eval"],
+  ts: [process.execPath, "--input-type=module-typescript", "--eval"],
+  sh: ["bash", "-eo", "pipefail", "-c"],
+};
 
 const examplesOf = (page) => [...readFileSync(page, "utf8").matchAll(EXAMPLE)];
 const withExamples = pages.filter((page) => examplesOf(page).length > 0);
@@ -25,7 +30,9 @@ test.each(withExamples)("the examples in %s print what it says", async (page) =>
   onTestFinished(cli.stop);
   const bin = join(cli.home, "node_modules/.bin");
   mkdirSync(bin, { recursive: true });
-  symlinkSync(packageRoot(), join(cli.home, "node_modules/muster-board"));
+  const zod = dirname(createRequire(import.meta.url).resolve("zod/package.json"));
+  for (const [name, path] of Object.entries({ "muster-board": packageRoot(), "muster-client": packageRoot(), zod }))
+    symlinkSync(path, join(cli.home, "node_modules", name));
   writeFileSync(join(bin, "muster"), `#!/bin/sh\nexec node "${MUSTER}" "$@"\n`);
   chmodSync(join(bin, "muster"), 0o755);
   const { FORCE_COLOR: _, ...inherited } = cli.env;
