@@ -1,3 +1,27 @@
+CREATE TABLE `attachment_parts` (
+	`attachmentId` integer NOT NULL,
+	`start` integer NOT NULL,
+	`data` text NOT NULL,
+	PRIMARY KEY(`attachmentId`, `start`),
+	FOREIGN KEY (`attachmentId`) REFERENCES `attachments`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE TABLE `attachments` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`taskId` integer NOT NULL,
+	`allocationId` integer NOT NULL,
+	`key` text NOT NULL,
+	`kind` text NOT NULL,
+	`bytes` integer NOT NULL,
+	`closed` integer NOT NULL,
+	`createdAt` integer NOT NULL,
+	`updatedAt` integer NOT NULL,
+	FOREIGN KEY (`taskId`) REFERENCES `tasks`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`allocationId`) REFERENCES `allocations`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `attachments_key` ON `attachments` (`allocationId`,`key`);--> statement-breakpoint
+CREATE INDEX `attachments_task` ON `attachments` (`taskId`);--> statement-breakpoint
 CREATE TABLE `comments` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`taskId` integer NOT NULL,
@@ -63,9 +87,20 @@ CREATE TABLE `schedules` (
 --> statement-breakpoint
 CREATE INDEX `schedules_next` ON `schedules` (`nextAt`) WHERE nextAt is not null;--> statement-breakpoint
 CREATE INDEX `schedules_skipping` ON `schedules` (`skippedSince`) WHERE skippedSince is not null;--> statement-breakpoint
+CREATE TABLE `console_sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`agent` text NOT NULL,
+	`tokenHash` text,
+	`browser` text NOT NULL,
+	`createdAt` integer NOT NULL,
+	`expiresAt` integer NOT NULL
+);
+--> statement-breakpoint
 DROP INDEX `tasks_ready_labels`;--> statement-breakpoint
 DROP INDEX `tasks_ready`;--> statement-breakpoint
 DROP INDEX `tasks_awaiting`;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `reworkOf` integer;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `reverts` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `project` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `dueAt` integer;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `lesson` integer DEFAULT false NOT NULL;--> statement-breakpoint
@@ -82,6 +117,8 @@ CREATE INDEX `tasks_ready_scoped` ON `tasks` (`project`,`priority`,case when due
 CREATE INDEX `tasks_asleep` ON `tasks` (`notBefore`) WHERE status = 'queued' and notBefore > wokenAt;--> statement-breakpoint
 CREATE INDEX `tasks_late` ON `tasks` (`dueAt`) WHERE dueAt is not null and finishedAt is null;--> statement-breakpoint
 CREATE INDEX `tasks_outages` ON `tasks` (`id`) WHERE outages >= 20 and finishedAt is null;--> statement-breakpoint
+CREATE INDEX `tasks_rework` ON `tasks` (`reworkOf`) WHERE reworkOf is not null;--> statement-breakpoint
+CREATE INDEX `tasks_done` ON `tasks` (`finishedAt`) WHERE status = 'done';--> statement-breakpoint
 CREATE INDEX `tasks_escalated_title` ON `tasks` (`titleKey`) WHERE status = 'escalated';--> statement-breakpoint
 CREATE INDEX `tasks_ready` ON `tasks` (`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0;--> statement-breakpoint
 CREATE INDEX `tasks_awaiting` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE awaitsVerifier = 1;--> statement-breakpoint

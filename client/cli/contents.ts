@@ -27,6 +27,8 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     resolve: "Decide an escalation or answer a question.",
     accept: "Let held work land as it is.",
     comment: "Add guidance or a remark to a task's history.",
+    "send-back": "Have a done or held task reworked.",
+    revert: "Take a done task's work out again.",
     amend: "Change a task or its contract.",
     cancel: "Cancel a task and its open descendants.",
     merge: "Mark a task as a duplicate of another.",

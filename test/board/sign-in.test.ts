@@ -108,3 +108,43 @@ test("a link dies with two minutes or its token, and a session can neither make 
   await board.admin.rotateToken({ name });
   expect((await post(board, "/auth/sign-in", { code })).status).toBe(401);
 });
+
+test("signing out ends the session on the board, so that a copy of both halves is worth nothing", async () => {
+  const board = await newBoard();
+  const signIn = () => post(board, "/auth/sign-in", { token: env.MUSTER_ADMIN_TOKEN });
+  const [response, other] = [await signIn(), browser(board, await signIn())];
+  const cookie = response.headers.get("set-cookie").split(";")[0];
+  await post(board, "/auth/sign-out", {}, { cookie, "x-muster-proof": PROOF.replace("0", "1") });
+  await browser(board, response).whoami();
+
+  await post(board, "/auth/sign-out", {}, { cookie, "x-muster-proof": PROOF });
+  expect((await refusal(browser(board, response).whoami())).code).toBe("unauthenticated");
+  expect((await other.listSessions()).sessions).toMatchObject([{ agent: "admin", current: true }]);
+});
+
+test("an operator sees the sessions that work, and ends another's while its token goes on", async () => {
+  const board = await newBoard();
+  const [observer, rotated] = [await board.agent("observer"), await board.agent("observer")];
+  const headers = { "x-muster-proof": PROOF, "user-agent": "Firefox" };
+  const theirs = browser(board, await post(board, "/auth/sign-in", { token: observer.token }, headers));
+  await post(board, "/auth/sign-in", { token: rotated.token });
+  await board.admin.rotateToken({ name: rotated.name });
+
+  const { sessions } = await board.admin.listSessions();
+  expect(sessions).toMatchObject([{ agent: observer.name, browser: "Firefox", current: false }]);
+  await board.admin.endSession({ id: sessions[0].id });
+  expect((await refusal(theirs.whoami())).code).toBe("unauthenticated");
+  await observer.whoami();
+  expect((await refusal(board.admin.endSession({ id: sessions[0].id }))).code).toBe("not_found");
+});
+
+test("an agent's twenty-first session ends its oldest", async () => {
+  const board = await newBoard();
+  const sessions = [];
+  for (let count = 0; count < 21; count += 1) {
+    sessions.push(browser(board, await post(board, "/auth/sign-in", { token: env.MUSTER_ADMIN_TOKEN })));
+    board.clock.advance(1);
+  }
+  expect((await refusal(sessions[0].whoami())).code).toBe("unauthenticated");
+  expect((await sessions[1].listSessions()).sessions).toHaveLength(20);
+});

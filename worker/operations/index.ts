@@ -1,6 +1,7 @@
 // The compiler checks that these files hold a handler for each row of the table of operations.
 
 export * from "./agents.ts";
+export * from "./attachments.ts";
 export * from "./attention/list.ts";
 export * from "./attention/webhook.ts";
 export * from "./backup/export.ts";
@@ -19,7 +20,10 @@ export * from "./metrics.ts";
 export * from "./policy.ts";
 export * from "./projects/settings.ts";
 export * from "./projects/spend.ts";
+export * from "./review/follow-ups.ts";
+export * from "./review/night.ts";
 export * from "./schedules/schedules.ts";
+export * from "./sessions.ts";
 export * from "./sweep/sweep.ts";
 export * from "./tasks/amend.ts";
 export * from "./tasks/comments.ts";

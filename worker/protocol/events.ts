@@ -8,6 +8,7 @@ import { checkResult, spent } from "./contract.ts";
 import { messageKind } from "./mail.ts";
 import { policyChange } from "./policy.ts";
 import { projectRecord } from "./projects.ts";
+import { lineComment } from "./review.ts";
 import { schedule } from "./schedules.ts";
 import { escalation, taskRecord } from "./tasks.ts";
 
@@ -29,6 +30,7 @@ export const EVENT_DATA = {
   "agent.created": z.object({ agent }),
   "agent.updated": z.object({ agent }),
   "agent.rotated": z.object({ agent }),
+  "session.ended": z.object({ sessionId: z.string(), name: z.string().describe("Its agent.") }),
   "notes.saved": z.object({ length: z.int() }),
   "policy.updated": z.object({ change: policyChange }),
   "project.updated": z.object({ project: projectRecord }),
@@ -46,6 +48,12 @@ export const EVENT_DATA = {
   "task.done": onTask({}),
   "task.escalated": onTask({ reason: escalation.shape.reason, detail: z.string() }),
   "task.resolved": onTask({ action: z.string() }),
+  "task.sent_back": onTask({
+    followUp: id.nullable().describe("The task that reworks it, or null for a held task, which is retried."),
+    remark: reason,
+    lines: z.array(lineComment),
+  }),
+  "task.revert_requested": onTask({ followUp: id, reason, builtOn: z.array(id) }),
   "task.updated": onTask({
     keptApartFrom: id.optional().describe("A twin that it cannot be merged into, so that both must run."),
   }),

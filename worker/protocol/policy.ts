@@ -30,13 +30,16 @@ export const policy = z.strictObject({
   deniedCommands: list.describe("Commands that hooks deny."),
   httpHosts: list.describe("Hosts that http checks may read: HOST, or HOST:PORT."),
   onceTargets: targets.describe("Targets on which an effect needs a once-only key."),
+  attachmentDays: z.int().min(1).max(3_650).describe("How long transcripts and diffs are kept."),
   mailDelivery: z.boolean().describe("False holds all agents' mail."),
   replyOnlyWhenAsked: z.boolean().describe("Refuse a reply to anything but an ask."),
   idleHops: cap.describe("Hops without progress after which a chain's mail is held."),
   webhookKinds: z
-    .array(z.enum([...attentionKind.options, "done"]))
+    .array(z.enum([...attentionKind.options, "done", "night"]))
     .max(50)
-    .describe("What the webhook posts: these kinds of attention item, and finished tasks for `done`."),
+    .describe(
+      "What the webhook posts: these kinds of attention item, finished tasks for `done`, and the summary for `night`.",
+    ),
 });
 export type Policy = z.infer<typeof policy>;
 
@@ -69,8 +72,9 @@ export const DEFAULT_POLICY: Policy = {
   deniedCommands: [],
   httpHosts: [],
   onceTargets: [],
+  attachmentDays: 14,
   mailDelivery: true,
   replyOnlyWhenAsked: false,
   idleHops: 20,
-  webhookKinds: attentionKind.options,
+  webhookKinds: [...attentionKind.options, "night"],
 };

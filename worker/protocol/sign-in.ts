@@ -8,6 +8,8 @@ export const PROOF_HEADER = "x-muster-proof";
 
 export const LINK_SECONDS = 120;
 export const SESSION_SECONDS = 7 * 86_400;
+/** One more sign-in ends the oldest. */
+export const SESSIONS_PER_AGENT = 20;
 
 /** Signing in is about browsers, not about the board, so these routes are not in the table of operations. */
 export const SIGN_IN_ROUTES = {

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { agentOperations } from "./operations/agents.ts";
+import { attachmentOperations } from "./operations/attachments.ts";
 import { attentionOperations } from "./operations/attention.ts";
 import { backupOperations } from "./operations/backup.ts";
 import { commentOperations } from "./operations/comments.ts";
@@ -11,7 +12,9 @@ import { mailOperations } from "./operations/mail.ts";
 import { metricOperations } from "./operations/metrics.ts";
 import { policyOperations } from "./operations/policy.ts";
 import { projectOperations } from "./operations/projects.ts";
+import { reviewOperations } from "./operations/review.ts";
 import { scheduleOperations } from "./operations/schedules.ts";
+import { sessionOperations } from "./operations/sessions.ts";
 import { sweepOperations } from "./operations/sweep.ts";
 import { taskOperations } from "./operations/tasks.ts";
 import { workOperations } from "./operations/work.ts";
@@ -19,6 +22,7 @@ import { workOperations } from "./operations/work.ts";
 /** Every operation of the board. */
 export const operations = {
   ...agentOperations,
+  ...sessionOperations,
   ...policyOperations,
   ...taskOperations,
   ...commentOperations,
@@ -30,6 +34,8 @@ export const operations = {
   ...attentionOperations,
   ...scheduleOperations,
   ...metricOperations,
+  ...reviewOperations,
+  ...attachmentOperations,
   ...sweepOperations,
   ...importOperations,
   ...backupOperations,

@@ -189,6 +189,8 @@ export const taskRecord = z.object({
   output: json.describe("What its latest submit gave."),
   spent: spent.describe("Seconds count ended allocations. Tokens and usd include descendants."),
   duplicateOf: id.nullable(),
+  reworkOf: id.optional().describe("The done task whose work it reworks or reverts."),
+  reverts: z.array(id).optional().describe("The tasks whose work it takes out."),
   escalation: escalation.nullable(),
   verification: verification.nullable().describe("The latest submission and its checks."),
   result: result.nullable(),

@@ -78,6 +78,9 @@ export interface TaskRow {
   probeAt: number | null;
   result: Result | null;
 
+  reworkOf: number | null;
+  reverts: number[] | null;
+
   duplicateOf: number | null;
   distinctFrom: number[];
 }

@@ -7,6 +7,7 @@ const WHILE_PAUSED: readonly OperationName[] = [
   "claim",
   "step",
   "heartbeat",
+  "attach",
   "reread",
   "continue",
   "submit",

@@ -42,6 +42,8 @@ export function presentRecord(task: TaskRow): TaskRecord {
     output: task.output,
     spent: presentSpent(task),
     duplicateOf: task.duplicateOf,
+    ...(task.reworkOf !== null && { reworkOf: task.reworkOf }),
+    ...(task.reverts !== null && { reverts: task.reverts }),
     escalation: task.escalation,
     verification: task.verification,
     result: task.result,

@@ -12,7 +12,10 @@ import { first, mapQuery, type Query, raw, rowsOf } from "./query.ts";
 import { agents } from "./schema/board.ts";
 
 /** Who is calling: the admin, the bearer of a token, or the board itself. */
-export type Credential = { kind: "admin" } | { kind: "token"; hash: string } | { kind: "board" };
+export type Credential = ({ kind: "admin" } | { kind: "token"; hash: string } | { kind: "board" }) & {
+  /** The console's session that stands for the token, and which must not have ended. */
+  sessionId?: string;
+};
 
 export type Caller = Actor & MutationWindow & { rev: number; createdAt: number };
 
@@ -53,7 +56,9 @@ export const DUE_AT = `(select min(at) from (select min(expiresAt) as at from al
   union all select min(judgeAt) from tasks where judgeAt is not null))`;
 
 /** An expression for the caller's name, for reads made before the caller is known. */
-export function callerName(credential: Credential): SQL {
+export function callerName({ sessionId, ...credential }: Credential): SQL {
+  if (sessionId !== undefined)
+    return sql`(select ${callerName(credential)} from console_sessions where id = ${sessionId})`;
   if (credential.kind === "token") return sql`(select name from agents where tokenHash = ${credential.hash})`;
   return sql`${credential.kind === "admin" ? ADMIN : null}`;
 }

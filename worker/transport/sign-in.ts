@@ -1,3 +1,4 @@
+import type { SQL } from "drizzle-orm";
 import type { Context as HonoContext } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { execute } from "../dispatch.ts";
@@ -11,7 +12,7 @@ import {
 } from "../protocol/sign-in.ts";
 import type { Output } from "../protocol/table.ts";
 import { Refusal, refuse, refuseField } from "../rules/refusal.ts";
-import { iso, sha256 } from "../rules/values.ts";
+import { clip, iso, sha256 } from "../rules/values.ts";
 import { attempt } from "../runtime/attempts.ts";
 import { Call } from "../runtime/call.ts";
 import { credentialFor } from "../runtime/credentials.ts";
@@ -20,6 +21,8 @@ import { issuePass, readPass } from "../runtime/passes.ts";
 import type { RateLimiter } from "../runtime/rate-limit.ts";
 import { Replay } from "../runtime/signals.ts";
 import { validate } from "../runtime/validate.ts";
+import { beginSession, dropSession } from "../store/console-sessions.ts";
+import { Database } from "../store/database.ts";
 import type { Credential } from "../store/session.ts";
 import type { App } from "./app.ts";
 import { bearerToken, readJson } from "./input.ts";
@@ -27,6 +30,7 @@ import { bearerToken, readJson } from "./input.ts";
 export type Exchange = HonoContext<{ Bindings: Env }>;
 
 const PROOF_CHARS = 32;
+const BROWSER_CHARS = 200;
 const NO_STORE = { "cache-control": "no-store" };
 
 /** Cookies ignore ports, so the port is in the name: two local boards keep a session each. */
@@ -39,14 +43,21 @@ function cookieOf(c: Exchange) {
   };
 }
 
+/** The credential of the session whose two halves the request holds. Whether it has ended is for the store to say. */
+async function sessionCredential(c: Exchange, proof: string, now: number): Promise<Credential | undefined> {
+  const pass = await readPass(c.env, getCookie(c, cookieOf(c).name) ?? "", "session", now);
+  return pass?.binding === sha256(proof) && pass.credential.sessionId !== undefined ? pass.credential : undefined;
+}
+
 /** Who sent this request: the bearer of a token or, from the console, the holder of both halves of a session. */
 export async function requestCredential(c: Exchange, now: number): Promise<Credential> {
   const token = bearerToken(c.req.raw);
   const proof = c.req.header(PROOF_HEADER);
   if (token || !proof || !c.env.MUSTER_ADMIN_TOKEN) return credentialFor(c.env, token);
-  const pass = await readPass(c.env, getCookie(c, cookieOf(c).name) ?? "", "session", now);
-  if (pass?.binding !== sha256(proof)) refuse("unauthenticated", "You are signed out.", { hint: "Sign in again." });
-  return pass.credential;
+  return (
+    (await sessionCredential(c, proof, now)) ??
+    refuse("unauthenticated", "You are signed out.", { hint: "Sign in again." })
+  );
 }
 
 function proofOf(c: Exchange): string {
@@ -78,6 +89,12 @@ async function redeem(services: Services, code: string): Promise<Credential> {
   return credential;
 }
 
+/** The statements that end the request's own session, if it has one. */
+async function endOwnSession(c: Exchange, now: number): Promise<SQL[]> {
+  const id = (await sessionCredential(c, proofOf(c), now))?.sessionId;
+  return id === undefined ? [] : [dropSession(id)];
+}
+
 /** Adds the routes by which a browser gets a session, from a token or from a one-time link. */
 export function routeSignIn(app: App, servicesOf: (c: Exchange) => Services, limiter: RateLimiter): void {
   const identify = (services: Services, credential: Credential): Promise<Output<"whoami">> =>
@@ -101,14 +118,30 @@ export function routeSignIn(app: App, servicesOf: (c: Exchange) => Services, lim
     const credential = code === undefined ? credentialFor(c.env, token) : await redeem(services, code);
     const me = await identify(services, credential);
     const expiresAt = services.now() + SESSION_SECONDS * 1000;
-    const pass = await issuePass(c.env, { use: "session", credential, binding, expiresAt });
+    const session = {
+      id: `s-${crypto.randomUUID().slice(-12)}`,
+      agent: me.agent.name,
+      tokenHash: credential.kind === "token" ? credential.hash : null,
+      browser: clip(c.req.header("user-agent") ?? "", BROWSER_CHARS),
+      ...{ createdAt: services.now(), expiresAt },
+    };
+    // The new cookie replaces the old, which could then never be signed out.
+    await new Database(services.db).batch([...(await endOwnSession(c, services.now())), ...beginSession(session)], {});
+    const pass = await issuePass(c.env, {
+      use: "session",
+      credential: { ...credential, sessionId: session.id },
+      binding,
+      expiresAt,
+    });
     const { name, options } = cookieOf(c);
     setCookie(c, name, pass, { ...options, maxAge: SESSION_SECONDS });
     return c.json(me, 200, NO_STORE);
   });
 
-  app.post(SIGN_IN_ROUTES.signOut.path, (c) => {
-    proofOf(c);
+  app.post(SIGN_IN_ROUTES.signOut.path, async (c) => {
+    const services = servicesOf(c);
+    const ending = await endOwnSession(c, services.now());
+    if (ending.length > 0) await new Database(services.db).batch(ending, {});
     const { name, options } = cookieOf(c);
     deleteCookie(c, name, options);
     return c.json({}, 200, NO_STORE);

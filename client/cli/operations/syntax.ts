@@ -28,6 +28,7 @@ const USUAL_WORDING: Record<string, Wording> = {
   asSupervisor: { hidden: true },
   supervised: { hidden: true },
   baseline: { hidden: true },
+  attach: { hidden: true },
 };
 
 export function isOnAllocation(operation: Operation): boolean {

@@ -24,6 +24,7 @@ export const SETTINGS: Record<Setting, [topic: Topic, label: string, hint?: stri
   maxDepth: ["Limits", "Depth of a task tree"],
   maxChildren: ["Limits", "Children of one task"],
   maxOpenProposals: ["Limits", "Open proposals per agent"],
+  attachmentDays: ["Limits", "Days to keep transcripts and diffs"],
   mailDelivery: ["Mail", "Deliver agents' mail", "Off holds all of it."],
   replyOnlyWhenAsked: ["Mail", "Reply only when asked", "Refuses a reply to anything but an ask."],
   webhookKinds: ["Webhook", "Kinds to post", "Kinds of attention item, and done for finished tasks."],

@@ -13,6 +13,7 @@ import {
   NOTHING_HELD,
   TOKEN_HOLDERS,
 } from "../../store/backup/state.ts";
+import { dropAllSessions } from "../../store/console-sessions.ts";
 import { raw } from "../../store/query.ts";
 import { HEAD } from "../../store/session.ts";
 import { family } from "../../store/tasks/family.ts";
@@ -33,7 +34,7 @@ export const recover: Handler<"recover"> = async (ctx, { dropTokens = false }) =
     draft,
     { ended: live.length, tokens: [], head: 0 },
     {
-      writes: [markRestored("time-travel", ctx.now), ...(dropTokens ? [dropAllTokens()] : [])],
+      writes: [markRestored("time-travel", ctx.now), dropAllSessions(), ...(dropTokens ? [dropAllTokens()] : [])],
       ensures: [NOTHING_HELD],
       fill: { "$.tokens": TOKEN_HOLDERS, "$.head": raw(HEAD) },
     },

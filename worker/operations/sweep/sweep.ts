@@ -6,6 +6,7 @@ import { Call } from "../../runtime/call.ts";
 import { IDEMPOTENCY_MS } from "../../runtime/context.ts";
 import type { Services } from "../../runtime/environment.ts";
 import type { Handler } from "../../runtime/handler.ts";
+import { expireAttachments } from "../../store/attachments.ts";
 import { deleteOldIdempotencyRecords, nextSweepAt } from "../../store/sweep.ts";
 import { postAttention } from "../attention/webhook.ts";
 import { reviewChains } from "../mail/chains.ts";
@@ -13,6 +14,7 @@ import { fileDueSchedules } from "../schedules/filing.ts";
 import { probeDue, SETTLED_PER_PASS, settleDue } from "./due.ts";
 
 const PASSES = 8;
+const EXPIRED_PER_SWEEP = 50;
 const FORGOTTEN_PER_SWEEP = 2_000;
 
 /** One bounded sweep. Its commits are guarded like any other, so two may run at once. */
@@ -30,11 +32,13 @@ export async function sweepBoard(
   const reviewAt = await reviewChains(call);
   const postAt = await postAttention(call);
   const now = services.now();
-  const { forgotten, next } = await call.db.batch([], {
+  const { forgotten, expired, next } = await call.db.batch([], {
     forgotten: deleteOldIdempotencyRecords(now - IDEMPOTENCY_MS, FORGOTTEN_PER_SWEEP),
+    ...expireAttachments(now, EXPIRED_PER_SWEEP),
     next: nextSweepAt(),
   });
-  const dueAt = forgotten === FORGOTTEN_PER_SWEEP ? now : earliest(next, reviewAt, postAt);
+  const dueAt =
+    forgotten === FORGOTTEN_PER_SWEEP || expired === EXPIRED_PER_SWEEP ? now : earliest(next, reviewAt, postAt);
   if (dueAt !== null) call.ring({ head: 0, queues: [], agents: [], dueAt });
   return { settled, probed, forgotten };
 }

@@ -4,6 +4,7 @@ import { brakeSpending } from "../../rules/work/spending.ts";
 import { stateMarks, takeStep } from "../../rules/work/step.ts";
 import { recordIntent } from "../../rules/work/supervision.ts";
 import type { Handler } from "../../runtime/handler.ts";
+import { storeUpload } from "../../store/attachments.ts";
 import { taskOfAllocation } from "../../store/tasks/family.ts";
 import { briefFacts } from "../../store/work/brief.ts";
 import { countMutations, novelty, rememberValues } from "../../store/work/steps.ts";
@@ -37,7 +38,8 @@ export const heartbeat: Handler<"heartbeat"> = async (ctx, input) => {
     unread: ctx.session.unread,
     rereadRequired: allocation.rereadReason !== null,
   };
-  return ctx.commit(draft, reply, { repeatable: !charged });
+  const writes = input.attach && storeUpload(allocation, input.attach, ctx.now);
+  return ctx.commit(draft, reply, { writes, repeatable: !charged });
 };
 
 export const reread: Handler<"reread"> = async (ctx, input) => {

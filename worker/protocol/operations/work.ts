@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { agent, cursor } from "../agents.ts";
 import { allocation, directive, stepReply, unread } from "../allocations.ts";
+import { upload } from "../attachments.ts";
 import { attentionItem } from "../attention.ts";
 import { brief } from "../brief.ts";
 import {
@@ -96,7 +97,7 @@ export const workOperations = {
     path: "/v1/allocations/{id}/heartbeat",
     summary: "Renew the lease.",
     roles: ACTORS,
-    input: onAllocation,
+    input: onAllocation.extend({ attach: upload.optional().describe("The next parts of a live transcript.") }),
     output: z.object({ allocation, unread, rereadRequired: z.boolean() }),
   },
   reread: {

@@ -22,6 +22,13 @@ export function admitScope(entries: string[], field: string): string[] {
   );
 }
 
+/** One that the task already has may stay, so that an older task can still be amended. */
+function admitLabels(labels: string[], task: TaskRow, field: string): string[] {
+  const broken = labels.findIndex((label) => /[\p{Cc}\p{Zl}\p{Zp}]/u.test(label) && !task.labels.includes(label));
+  if (broken >= 0) refuseField("invalid", `${field}.${broken}`, "use one line, with no control character.");
+  return unique(labels);
+}
+
 function admitWatch(entries: string[], field: string): string[] {
   for (const [index, entry] of entries.entries()) {
     const fault = entry.startsWith("fact:") && factKeyFault(entry);
@@ -58,7 +65,7 @@ export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInpu
     input: input.input && admitInput(input.input, `${at}input`),
     once: input.once && admitOnce(input.once, `${at}once`),
     constraints: input.constraints && unique(input.constraints),
-    labels: input.labels && unique(input.labels),
+    labels: input.labels && admitLabels(input.labels, task, `${at}labels`),
     dependsOn: input.dependsOn && unique(input.dependsOn),
     checks: input.checks && admitChecks(input.checks, draft.policy, `${at}checks`),
     budget: input.budget && grantBudget(draft, task.budget, input.budget, `${at}budget`),
@@ -113,6 +120,7 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
     ...{ state: {}, steps: 0, mutations: 0, heldMs: 0, attempts: 0, noops: 0, tokens: 0, microUsd: 0 },
     ...{ outages: 0, retries: 0, answers: 0, recentSteps: [], failures: [], handoff: null, guidance: null },
     ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },
+    ...{ reworkOf: null, reverts: null },
     ...{ duplicateOf: null, distinctFrom: [], hasOpenChildren: false, unsettledEffects: 0 },
   };
   applyWithDefaults(draft, task, input, at);

@@ -1,5 +1,6 @@
 import { is } from "drizzle-orm";
 import { getTableConfig, SQLiteTable } from "drizzle-orm/sqlite-core";
+import * as attachments from "../schema/attachments.ts";
 import * as board from "../schema/board.ts";
 import * as comments from "../schema/comments.ts";
 import * as imports from "../schema/imports.ts";
@@ -16,6 +17,7 @@ export const LEFT_OUT: { name: RegExp; because: string }[] = [
   { name: /^mail_(days|review)$/, because: "the sweep counts them again from the mail" },
   { name: /^webhook_/, because: "a restored board posts again whatever still needs attention" },
   { name: /^metric_totals$/, because: "a scrape counts them again from the log" },
+  { name: /^console_sessions$/, because: "nobody is signed in to a restored board" },
   { name: /^guards$/, because: "it is always empty" },
   { name: /^(upkeep|pending_links)$/, because: "they describe exports and restores of one database" },
   { name: /^(d1_migrations$|sqlite_|_cf_)/, because: "they are the platform's" },
@@ -83,7 +85,7 @@ function parentsFirst(tables: ExportedTable[]): ExportedTable[] {
 
 /** In the order of the file, which is one that foreign keys allow. Append-only tables come last. */
 export const EXPORTED_TABLES: ExportedTable[] = parentsFirst(
-  [board, projects, comments, tasks, work, mail, schedules, imports]
+  [attachments, board, projects, comments, tasks, work, mail, schedules, imports]
     .flatMap((module) => Object.values<unknown>(module))
     .filter((value) => is(value, SQLiteTable))
     .map(describe)

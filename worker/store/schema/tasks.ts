@@ -22,6 +22,9 @@ export const tasks = sqliteTable(
     parent: taskRef(),
     origin: taskRef(),
     duplicateOf: taskRef(),
+    /** No foreign key, so that the history of closed work can be removed. */
+    reworkOf: integer(),
+    reverts: field<"reverts">(),
     notBefore: integer(),
     createdAt: whole(),
     finishedAt: integer(),
@@ -111,6 +114,8 @@ export const tasks = sqliteTable(
     index("tasks_origin").on(t.origin).where(sql`origin is not null`),
     index("tasks_outliving").on(t.id).where(sql`(origin is not null or distinctFrom != '[]') and finishedAt is null`),
     index("tasks_duplicate").on(t.duplicateOf).where(sql`duplicateOf is not null`),
+    index("tasks_rework").on(t.reworkOf).where(sql`reworkOf is not null`),
+    index("tasks_done").on(t.finishedAt).where(sql`status = 'done'`),
     index("tasks_judge").on(t.judgeAt).where(sql`judgeAt is not null`),
     index("tasks_probe").on(t.probeAt).where(sql`probeAt is not null`),
     index("tasks_fact_waits").on(t.id).where(sql`status = 'verifying' and checkedFacts != '[]'`),

@@ -41,8 +41,15 @@ function asObject(body: string): string {
     'question', json(c.question), 'file', c.file, 'line', c.line, 'createdAt', c.createdAt)`;
 }
 
+/** The work that `t` reworks, all that bound it, and its earlier reworks. */
+const REWORKED = `with recursive up(id) as (select t.reworkOf where t.reworkOf is not null
+    union select p.parent from up cross join tasks p on p.id = up.id
+    union select p.origin from up cross join tasks p on p.id = up.id)
+  select id from up union select r.id from tasks r indexed by tasks_rework
+    where r.reworkOf is not null and r.reworkOf = t.reworkOf and +r.status = 'done' and r.reverts is null`;
+
 /** A decision binds the tasks that a constraint would, and it follows its task through a merge. */
-const DECIDED_ON = `select a.id from ${lineage("t")}
+const DECIDED_ON = `select a.id from ${lineage("t")} union select id from (${REWORKED})
   union select m.id from ${lineage("t")} cross join tasks m indexed by tasks_duplicate on m.duplicateOf = a.id`;
 const RECENT = `select id from comments indexed by comments_task where taskId = t.id and not ${DECISION}
   order by id desc limit ${RECENT_COMMENTS + 1}`;

@@ -12,7 +12,9 @@ import { logSpecs } from "./log.ts";
 import { mailSpecs } from "./mail.ts";
 import { policySpecs } from "./policy.ts";
 import { projectSpecs } from "./projects.ts";
+import { reviewSpecs } from "./review.ts";
 import { scheduleSpecs } from "./schedules.ts";
+import { sessionSpecs } from "./sessions.ts";
 import { sweepSpecs } from "./sweep.ts";
 import { taskSpecs } from "./tasks.ts";
 import { workSpecs } from "./work.ts";
@@ -53,6 +55,8 @@ export const specs: Specs = {
   ...mailSpecs,
   ...attentionSpecs,
   ...scheduleSpecs,
+  ...reviewSpecs,
+  ...sessionSpecs,
   ...sweepSpecs,
   ...importSpecs,
   ...backupSpecs,
