@@ -1,22 +1,30 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { accessSync, constants, createWriteStream, mkdirSync, statSync } from "node:fs";
 import { delimiter, dirname, resolve } from "node:path";
-import type { Writable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { sleep } from "../sdk/time.ts";
 import { Transcript } from "./excerpt.ts";
+import { isRunning } from "./running.ts";
+import { straysOf } from "./strays.ts";
 import { UserError } from "./user-error.ts";
 
 export interface ProcessOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | Readable;
   /** Ends the process group. */
   signal: AbortSignal;
   timeoutSeconds?: number;
   /** A file to which both streams are appended. */
   log: string;
   onStdout?: (chunk: string) => void;
+  onStderr?: () => void;
+  /** False leaves standard output out of the log and of `output`. */
+  keepsStdout?: boolean;
+  /** Also ends the descendants that have left the process group. */
+  endsStrays?: boolean;
 }
 
 export interface Exit {
@@ -57,27 +65,36 @@ export function locate(program: string, { cwd, env }: Pick<ProcessOptions, "cwd"
   throw new LaunchError(`Cannot start ${program}: it was not found, or is not executable.${advice}`);
 }
 
-function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
+/** A negative id stands for a process group. Returns whether there was any such process. */
+function send(id: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    return process.kill(-pid, signal);
+    return process.kill(id, signal);
   } catch {
     return false;
   }
 }
 
-async function endGroup(pid: number): Promise<void> {
-  if (!signalGroup(pid, "SIGTERM")) return;
-  for (let waited = 0; waited < TERM_GRACE_MS; waited += POLL_MS) {
+/** Ends the group, and every process that carries the mark. */
+async function endAll(group: number, mark: string | undefined): Promise<void> {
+  const findStrays = async (): Promise<number[]> => (mark ? straysOf(group, mark) : []);
+  let left = [-group, ...(await findStrays())].filter((id) => send(id, "SIGTERM"));
+  if (left.length === 0) return;
+  for (let waited = 0; waited < TERM_GRACE_MS && left.length > 0; waited += POLL_MS) {
     await sleep(POLL_MS);
-    if (!signalGroup(pid, 0)) return;
+    left = left.filter((id) => (id < 0 ? send(id, 0) : isRunning(id)));
   }
-  signalGroup(pid, "SIGKILL");
+  // One that was ending may have started another.
+  for (const id of [...left, ...(await findStrays())]) send(id, "SIGKILL");
 }
 
-/** Kills the group if this process dies first, even by SIGKILL: the watcher's input then closes. Returns its dismissal. */
-function watchOver(pid: number): () => Promise<unknown> {
-  const script = 'read -r _ || kill -s KILL -- "-$1"';
-  const watcher = spawn("/bin/sh", ["-c", script, "muster-watcher", String(pid)], {
+/** SIGTERM comes first, so that a harness can end its own children where there is no /proc to find them by. */
+const WATCHER = `read -r _ && exit
+kill -s TERM -- "-$1"; sleep 1; kill -s KILL -- "-$1"
+[ -z "$2" ] || for found in $(grep -lsF "$2" /proc/[0-9]*/environ); do found=\${found%/*}; kill -s KILL "\${found##*/}"; done`;
+
+/** Ends them all if this process dies first, even by SIGKILL: the watcher's input then closes. Returns its dismissal. */
+function watchOver(pid: number, mark = ""): () => Promise<unknown> {
+  const watcher = spawn("/bin/sh", ["-c", WATCHER, "muster-watcher", String(pid), mark], {
     detached: true,
     env: {},
     stdio: ["pipe", "ignore", "ignore"],
@@ -100,10 +117,12 @@ function listen(child: ChildProcess, program: string, options: ProcessOptions): 
   const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
   for (const stream of streams) {
     stream.setEncoding("utf8").on("data", (chunk: string) => {
+      if (stream === child.stdout) options.onStdout?.(chunk);
+      else options.onStderr?.();
+      if (stream === child.stdout && options.keepsStdout === false) return;
       transcript.add(chunk);
       chars += chunk.length;
       if (chars <= LOGGED_CHARS) log.write(chunk);
-      if (stream === child.stdout) options.onStdout?.(chunk);
     });
   }
   const closed = new AbortController();
@@ -121,12 +140,20 @@ export async function runProcess([program = "", ...args]: string[], options: Pro
   const { cwd, env, signal, timeoutSeconds } = options;
   if (signal.aborted) return { ok: false, how: "was not started", output: "" };
   const words = ["-c", GATE, "muster", locate(program, options), ...args];
-  const child = spawn("/bin/sh", words, { cwd, env, detached: true, stdio: ["pipe", "pipe", "pipe", "pipe"] });
+  const mark = options.endsStrays ? randomUUID() : undefined;
+  const child = spawn("/bin/sh", words, {
+    cwd,
+    env: { ...env, MUSTER_RUN_ID: mark },
+    detached: true,
+    stdio: ["pipe", "pipe", "pipe", "pipe"],
+  });
   if (child.pid === undefined) throw (await once(child, "error"))[0];
-  const dismissWatcher = watchOver(child.pid);
+  const dismissWatcher = watchOver(child.pid, mark);
   const readOutput = listen(child, program, options);
   (child.stdio[3] as Writable).on("error", () => {}).end("\n");
-  child.stdin.on("error", () => {}).end(options.input);
+  child.stdin.on("error", () => {});
+  if (typeof options.input === "object") options.input.pipe(child.stdin);
+  else child.stdin.end(options.input);
 
   const over = new AbortController();
   const exited = once(child, "exit").finally(() => over.abort());
@@ -134,7 +161,7 @@ export async function runProcess([program = "", ...args]: string[], options: Pro
   await sleep(timeoutSeconds === undefined ? 2 ** 31 - 1 : timeoutSeconds * 1000, interruption);
   const timedOut = !interruption.aborted;
   const finished = over.signal.aborted;
-  await endGroup(child.pid);
+  await endAll(child.pid, mark);
   const [code, killedBy] = await exited;
   await dismissWatcher();
 

@@ -1,25 +1,38 @@
-import { runProcess } from "../common/process.ts";
-import type { Report } from "../harnesses/output.ts";
-import { OutputReader } from "../harnesses/output.ts";
+import type { Ending, Harness } from "../harnesses/harness.ts";
+import type { HarnessRun } from "../harnesses/run.ts";
 import { agentPath, warnOfStrayFile } from "./agent-command.ts";
-import type { RunOptions } from "./shell.ts";
-import { childEnvironment, describeExit, located } from "./shell.ts";
+import type { HeldJob } from "./held-job.ts";
+import { say } from "./log.ts";
+import { childEnvironment, located, type RunOptions } from "./shell.ts";
 import type { Slot } from "./slot.ts";
+import type { Booking } from "./watch/booking.ts";
+import { type Brake, WatchedRun } from "./watch/watched-run.ts";
+import type { SavedConversation } from "./work/conversation.ts";
 
-export interface Run extends Report {
-  /** Says how it failed, if it did. */
-  failure: string | undefined;
+export interface AgentOptions extends RunOptions {
+  held?: HeldJob;
+  /** Takes the run's spend. Afterwards, its `takeRest()` has what is not booked yet. */
+  booking: Booking;
+  /** The prompt again, with a notice of why: after a compaction, or with a warning of a loop. */
+  rebrief?: (notice: string) => string;
+  conversation?: SavedConversation;
+  onRun?: (run: HarnessRun) => void;
 }
 
-/** Runs COMMAND once. The prompt goes to its standard input, and never into an argument or a variable. */
-export async function runAgent(
-  slot: Slot,
-  prompt: string,
-  where: RunOptions,
-  variables: NodeJS.ProcessEnv = {},
-): Promise<Run> {
-  const { options, runner } = slot;
-  const env = {
+export interface Run {
+  /** The agent's last message. */
+  text: string;
+  /** Says how it failed, if it did for a cause that is no fault of the task. */
+  failure: string | undefined;
+  ending: Ending;
+  /** Why the runner interrupted it, if it did. */
+  brake: Brake | undefined;
+}
+
+type Outcome = Pick<Run, "ending" | "brake">;
+
+function agentEnvironment(slot: Slot, variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return {
     ...childEnvironment(slot, slot.name),
     PATH: agentPath(slot),
     MUSTER_RUN: "1",
@@ -30,15 +43,75 @@ export async function runAgent(
     MUSTER_AGENT: slot.name,
     ...variables,
   };
-  const reader = new OutputReader();
-  const onStdout = (chunk: string): void => reader.add(chunk);
-  const exit = await runProcess(options.command, { ...located(slot, where), env, input: prompt, onStdout });
-  const report = reader.finish();
-  const ok = exit.ok && report.error === undefined;
-  runner.countRun(report.spent);
-  if (ok) runner.outage.recover(slot.name);
+}
+
+async function runHarness(
+  slot: Slot,
+  harness: Harness,
+  prompt: string,
+  where: AgentOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<Outcome> {
+  const { runner, status } = slot;
+  const { held, booking, conversation, rebrief = (notice) => `${notice}\n\n${prompt}` } = where;
+  const resume = conversation?.of(harness.name);
+  Object.assign(status, { harness: harness.name, lastCall: undefined });
+  runner.runs += 1;
+  const watched = new WatchedRun(slot, harness, {
+    ...located(slot, where),
+    ...{ prompt, env, resume, held, booking, rebrief },
+    onEvent(event) {
+      if (event.type === "started" && event.conversation && harness.speaksProtocol)
+        conversation?.save(harness.name, event.conversation);
+    },
+  });
+  where.onRun?.(watched.run);
+  const outcome = await watched
+    .outcome()
+    .finally(() => Object.assign(status, { harness: undefined, lastCall: undefined }));
+  if (resume && !watched.started && outcome.ending.kind === "failed" && !where.signal.aborted) {
+    // The harness no longer has that conversation.
+    conversation?.forget();
+    return runHarness(slot, harness, prompt, where, env);
+  }
+  const hasDollarCap = runner.limits.maxUsd !== undefined || held?.job.brief.left.usd !== undefined;
+  if (outcome.ending.kind === "finished" && hasDollarCap && !watched.priced)
+    runner.warnOnce("The command printed no cost in dollars, so --max-usd and budgets in dollars cannot count it.");
+  return outcome;
+}
+
+/** Starts with the first harness that is not at a usage limit, and goes on with the next when one reaches its own. */
+async function runFirstFree(slot: Slot, prompt: string, where: AgentOptions, env: NodeJS.ProcessEnv): Promise<Outcome> {
+  const { harnesses, outage, runner } = slot;
+  for (let harness = (harnesses.free() ?? harnesses.likeliest()) as Harness; ; ) {
+    const outcome = await runHarness(slot, harness, prompt, where, env);
+    const { ending, brake } = outcome;
+    if (ending.kind !== "limited") harnesses.noteAnswer(harness);
+    if (ending.kind !== "limited" || brake) return outcome;
+    harnesses.noteLimit(harness, ending.resetsAt);
+    const next = harnesses.free();
+    if (!next) outage.noteLimit(harnesses.resetsAt);
+    if (!next || where.signal.aborted || runner.closing.aborted) return outcome;
+    say(slot.name, `going on with ${next.name}. ${ending.detail}`);
+    harness = next;
+  }
+}
+
+function failureOf({ ending, brake }: Outcome): string | undefined {
+  if (brake) return brake.kind === "silence" || brake.kind === "cap" ? brake.reason : undefined;
+  return ending.kind === "failed" || ending.kind === "limited" ? ending.detail : undefined;
+}
+
+/** Runs the role's agent once. The prompt goes to its standard input, and never into an argument or a variable. */
+export async function runAgent(
+  slot: Slot,
+  prompt: string,
+  where: AgentOptions,
+  variables: NodeJS.ProcessEnv = {},
+): Promise<Run> {
+  const outcome = await runFirstFree(slot, prompt, where, agentEnvironment(slot, variables));
+  const failure = failureOf(outcome);
+  if (!failure) slot.outage.recover(slot.name);
   else if (!where.signal.aborted) warnOfStrayFile(slot, where.cwd);
-  if (ok && options.maxUsd !== undefined && report.spent?.usd === undefined)
-    runner.warnOnce("The command printed no cost in dollars, so --max-usd cannot count it.");
-  return { ...report, failure: ok ? undefined : describeExit("The command", exit, report.error) };
+  return { ...outcome, text: outcome.ending.text, failure };
 }

@@ -2,7 +2,6 @@ import { LIMITS } from "../../worker/protocol/limits.ts";
 import type { Output } from "../../worker/protocol/table.ts";
 import { LaunchError } from "../common/process.ts";
 import { isRefusal } from "../sdk/errors.ts";
-import { sleep } from "../sdk/time.ts";
 import { HeldJob } from "./held-job.ts";
 import { messageOf, say } from "./log.ts";
 import { answerMail } from "./mail.ts";
@@ -15,11 +14,9 @@ export interface RoleHandler {
   handle: (slot: Slot, held: HeldJob) => Promise<void>;
 }
 
-const DRAIN_POLL_MS = 1_000;
-
 /** A verifier with no reviewing agent has nobody to read mail, and leaves it unread. */
-function readsMail({ options }: Slot): boolean {
-  return options.command.length > 0;
+function readsMail({ harnesses }: Slot): boolean {
+  return harnesses.all.length > 0;
 }
 
 /** Gives back whatever this agent holds that no job is working on. That also fences a holder which only stalled. */
@@ -35,7 +32,12 @@ async function releaseUnworked({ board, name }: Slot, note: string): Promise<voi
 /** The ids of the first tasks that this agent could claim, best first. */
 async function claimable({ board, name, options }: Slot, handler: RoleHandler): Promise<number[]> {
   const labels = options.labels ?? [];
-  const { tasks } = await board.listTasks({ status: handler.status, label: labels[0], limit: 200 });
+  const { tasks } = await board.listTasks({
+    status: handler.status,
+    project: options.project,
+    label: labels[0],
+    limit: 200,
+  });
   return tasks
     .filter((task) => labels.every((label) => task.labels.includes(label)))
     .filter(({ notBefore, waitingOn, assignee }) =>
@@ -48,11 +50,11 @@ async function claimable({ board, name, options }: Slot, handler: RoleHandler): 
 }
 
 async function claim(slot: Slot, handler: RoleHandler): Promise<Output<"claim">> {
-  const { board, options, runner } = slot;
-  const terms = { labels: options.labels, leaseSeconds: options.lease, supervised: true };
-  if (runner.outage.tried.size > 0) {
+  const { board, options, outage } = slot;
+  const terms = { project: options.project, labels: options.labels, leaseSeconds: options.lease, supervised: true };
+  if (outage.tried.size > 0) {
     // The fault may lie in the tasks that failed, and they must not starve the rest.
-    const taskId = (await claimable(slot, handler)).find((id) => !runner.outage.tried.has(id));
+    const taskId = (await claimable(slot, handler)).find((id) => !outage.tried.has(id));
     const claimed = taskId === undefined ? undefined : await board.claim({ ...terms, taskId });
     if (claimed?.allocation) return claimed;
   }
@@ -62,7 +64,12 @@ async function claim(slot: Slot, handler: RoleHandler): Promise<Output<"claim">>
 /** It only peeks, so a wait that is cut off leaves no task held by nobody. */
 async function waitForWork(slot: Slot): Promise<void> {
   const { board, options, runner } = slot;
-  const terms = { labels: options.labels, waitSeconds: LIMITS.waitSeconds, wakeOnMail: readsMail(slot) };
+  const terms = {
+    project: options.project,
+    labels: options.labels,
+    waitSeconds: LIMITS.waitSeconds,
+    wakeOnMail: readsMail(slot),
+  };
   await board.claim({ ...terms, peek: true }, { signal: runner.closing });
 }
 
@@ -72,6 +79,7 @@ async function hold(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<vo
   try {
     held.say(`claimed "${held.job.brief.title}"`);
     if (!runner.closing.aborted) await handler.handle(slot, held);
+    if (held.job.signal.reason === "verdict") slot.outage.recover(slot.name);
     if (!held.ended) await handBack();
   } catch (error) {
     if (error instanceof LaunchError || isRefusal(error, "unauthenticated")) throw error;
@@ -84,40 +92,34 @@ async function hold(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<vo
 }
 
 /** Does one task and the mail. Returns what the queue waits on, if there was neither. */
-async function takeWork(slot: Slot, handler: RoleHandler, mail: { due: boolean }): Promise<string[] | undefined> {
-  const { options, runner } = slot;
-  if (options.drain && runner.outage.paused && (await claimable(slot, handler)).length === 0) return [];
-  await runner.outage.wait(runner.closing);
+async function takeWork(slot: Slot, handler: RoleHandler): Promise<string[] | undefined> {
+  const { runner, outage, mail } = slot;
+  if (runner.limits.drain && outage.paused && (await claimable(slot, handler)).length === 0) return [];
+  await outage.wait(runner.closing);
   if (runner.closing.aborted) return undefined;
   const claimed = await claim(slot, handler);
   if (claimed.allocation) await hold(slot, handler, new HeldJob(slot, claimed));
   mail.due ||= claimed.unread > 0 && readsMail(slot);
-  if (mail.due && !runner.outage.paused && !runner.closing.aborted) mail.due = await answerMail(slot);
+  if (mail.due && !outage.paused && !runner.closing.aborted) mail.due = await answerMail(slot);
   return claimed.allocation || mail.due ? undefined : claimed.waitingOn.map(({ detail }) => detail);
 }
 
 /** One job's loop, until the runner closes. */
 export async function claimUntilClosed(slot: Slot, handler: RoleHandler): Promise<void> {
-  const { name, options, runner } = slot;
-  // An earlier runner may have read mail and died before it was handled.
-  const mail = { due: readsMail(slot) };
+  const { name, runner } = slot;
   let idle = false;
   const goRound = async (): Promise<void> => {
     const { finished } = runner;
-    runner.noteBusy(name);
-    const waitingOn = await takeWork(slot, handler, mail);
+    const waitingOn = await takeWork(slot, handler);
     if (waitingOn && !idle) say(name, `nothing to claim. ${waitingOn.slice(0, 3).join(" ")}`.trim());
     idle = waitingOn !== undefined;
     if (!idle) runner.finished += 1;
-    else if (!options.drain) await waitForWork(slot);
-    else {
-      runner.noteIdle(name, finished);
-      await sleep(DRAIN_POLL_MS, runner.closing);
-    }
+    else if (!runner.limits.drain) await waitForWork(slot);
+    else await runner.restWhileDraining(name, finished);
   };
   try {
     await releaseUnworked(slot, "Its runner was restarted.");
-    await runner.repeat(() =>
+    await runner.repeat(slot.outage, () =>
       goRound().catch((error: unknown) =>
         isRefusal(error, "at_capacity")
           ? releaseUnworked(slot, "It was claimed outside the runner.")

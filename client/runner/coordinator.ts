@@ -50,12 +50,15 @@ async function waitForNews({ board, runner }: Slot, from: number): Promise<numbe
 }
 
 export async function coordinateUntilClosed(slot: Slot): Promise<void> {
-  const { options, runner } = slot;
+  const { name, runner, outage } = slot;
   const shown = new Set<string>();
   let { head } = await slot.board.listEvents({ limit: 1 });
-  await runner.repeat(async () => {
-    if (await decide(slot, shown)) await runner.outage.wait(runner.closing);
-    else if (options.drain) runner.close("nothing needs a decision");
+  await runner.repeat(outage, async () => {
+    const { finished } = runner;
+    if (await decide(slot, shown)) {
+      runner.finished += 1;
+      await outage.wait(runner.closing);
+    } else if (runner.limits.drain) await runner.restWhileDraining(name, finished);
     else head = await waitForNews(slot, head);
   });
 }

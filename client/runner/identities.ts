@@ -30,13 +30,18 @@ async function stillWorks(url: string, token: string, role: RunnerRole): Promise
 }
 
 /** The token of the agent of this name, if a runner here made it before or can make it now. */
-async function tokenFor(operator: Client, url: string, name: string, role: RunnerRole): Promise<string | undefined> {
+async function tokenFor(
+  operator: Client,
+  url: string,
+  agent: { name: string; role: RunnerRole; projects?: string[] },
+): Promise<string | undefined> {
+  const { name, role } = agent;
   const path = join(agentsFolder(url), `${name}.token`);
   const saved = readIfPresent(path);
   if (saved && (await stillWorks(url, saved, role))) return saved;
   try {
     // A reply that had to be sent again carries no token.
-    const token = (await operator.createAgent({ name, role })).token ?? (await operator.rotateToken({ name })).token;
+    const token = (await operator.createAgent(agent)).token ?? (await operator.rotateToken({ name })).token;
     if (token) writePrivate(path, token);
     return token ?? undefined;
   } catch (error) {
@@ -53,11 +58,12 @@ async function createIdentities(
   options: RunnerOptions,
 ): Promise<AgentIdentity[]> {
   const identities: AgentIdentity[] = [];
-  const prefix = options.name ?? role;
+  const { project } = options;
+  const prefix = options.name ?? (project ? `${project.slice(0, 40)}-${role}` : role);
   for (let number = 1; number <= NAMES_TRIED; number += 1) {
     const name = `${prefix}-${number}`;
     const unlock = lockName(url, name);
-    const token = unlock && (await tokenFor(operator, url, name, role));
+    const token = unlock && (await tokenFor(operator, url, { name, role, projects: project ? [project] : undefined }));
     withhold(token);
     if (unlock && token) identities.push({ name, token, unlock });
     else unlock?.();

@@ -1,9 +1,19 @@
+import type { HarnessChoice } from "../harnesses/choose.ts";
+
 export type RunnerRole = "worker" | "verifier" | "coordinator";
 
-/** The command line of `muster run` or `muster verify`, named as its options are. */
+/** When a runner ends. All its roles share these. */
+export interface RunnerLimits {
+  drain?: boolean;
+  maxUsd?: number;
+  maxTokens?: number;
+  until?: Date;
+}
+
+/** How one role works, named as the options of `muster run` and `muster verify` are. */
 export interface RunnerOptions {
-  /** The agent, or a verifier's reviewing agent. Only a verifier can do without. */
-  command: string[];
+  /** The agent, or a verifier's reviewing agent, and those to go on with at a usage limit. Only a verifier can do without. */
+  harnesses: HarnessChoice[];
   repo: string;
   role?: RunnerRole;
   name?: string;
@@ -13,14 +23,17 @@ export interface RunnerOptions {
   checkout?: boolean;
   land?: string;
   setup?: string;
+  project?: string;
   labels?: string[];
-  drain?: boolean;
-  maxUsd?: number;
-  until?: Date;
-  /** In seconds, as the next two are. */
+  /** In seconds, as the next three are. */
   lease: number;
   backoff: number;
   grace: number;
+  stall?: number;
 }
+
+/** The command line of `muster run` or `muster verify`. */
+export type RunnerCommandLine = Omit<RunnerOptions, "harnesses"> &
+  RunnerLimits & { harness?: string[]; command: string[] };
 
 export const RUNNER_DEFAULTS = { repo: ".", jobs: 1, lease: 300, backoff: 5, grace: 120 };

@@ -3,29 +3,40 @@ import { say, warning } from "./log.ts";
 
 const LONGEST_PAUSE_SECONDS = 30 * 60;
 /** The board lets a task be released this often for an outage. One more would use an attempt. */
-export const OUTAGE_ROUNDS = 20;
+const OUTAGE_ROUNDS = 20;
+/** The longest that the board lets a task be put off. */
+const LONGEST_LIMIT_MS = 7 * 86_400_000;
 
-/** Failing runs, counted across all jobs, since they share one provider. */
+/** Failing runs, counted across all jobs of a role, since they share one provider. */
 export class Outage {
   /** The tasks that have failed since the last good run. */
   readonly tried = new Set<number>();
   readonly #firstPauseSeconds: number;
+  readonly #giveUp: (reason: string) => void;
   #rounds = 0;
   #resumesAt = 0;
+  #limitEndsAt = 0;
 
-  constructor(firstPauseSeconds: number) {
+  constructor(firstPauseSeconds: number, giveUp: (reason: string) => void) {
+    this.#giveUp = giveUp;
     this.#firstPauseSeconds = firstPauseSeconds;
   }
 
-  get hopeless(): boolean {
-    return this.#rounds >= OUTAGE_ROUNDS;
+  /** When the next try is, during a pause. */
+  get resumesAt(): Date | undefined {
+    return this.paused ? new Date(this.#resumesAt) : undefined;
   }
 
   get paused(): boolean {
     return Date.now() < this.#resumesAt;
   }
 
-  /** Returns the seconds until the next try. Jobs that fail during one pause count as one round. */
+  /** The failure that is counted next is a usage limit, and trying before `resetsAt` is of no use. */
+  noteLimit(resetsAt: Date | undefined): void {
+    this.#limitEndsAt = Math.min(resetsAt?.getTime() ?? 0, Date.now() + LONGEST_LIMIT_MS);
+  }
+
+  /** Counts a failure that is no fault of the task. Returns the seconds until the next try. Jobs that fail during one pause count as one round. */
   fail(detail: string, taskId?: number): number {
     if (this.#rounds === 0) warning(`${detail} Backing off until a run succeeds; no task is charged an attempt.`);
     if (taskId !== undefined) this.tried.add(taskId);
@@ -34,6 +45,11 @@ export class Outage {
       this.#resumesAt = Date.now() + seconds * 1000;
       this.#rounds += 1;
     }
+    if (this.#limitEndsAt > this.#resumesAt) {
+      this.#resumesAt = this.#limitEndsAt;
+      say("muster", `waiting for the usage limit to reset at ${new Date(this.#resumesAt).toLocaleString()}`);
+    }
+    if (this.#rounds >= OUTAGE_ROUNDS) this.#giveUp(`${OUTAGE_ROUNDS} tries in a row failed. ${detail}`);
     return Math.max(0, this.#resumesAt - Date.now()) / 1000;
   }
 
@@ -41,6 +57,7 @@ export class Outage {
     if (this.#rounds > 0) say(who, "runs succeed again");
     this.#rounds = 0;
     this.#resumesAt = 0;
+    this.#limitEndsAt = 0;
     this.tried.clear();
   }
 

@@ -1,15 +1,21 @@
 import type { Repository } from "../git/repository.ts";
 import { type Client, createClient, UnreachableError } from "../sdk/index.ts";
 import { sleep } from "../sdk/time.ts";
+import type { HarnessList } from "./harness-list.ts";
 import type { AgentIdentity } from "./identities.ts";
-import type { RunnerOptions } from "./options.ts";
-import type { RunnerState } from "./state.ts";
+import type { RunnerOptions, RunnerRole } from "./options.ts";
+import type { Outage } from "./outage.ts";
+import type { JobStatus, RunnerState } from "./state.ts";
 
-/** What all jobs of a runner are given. */
+/** What all jobs of one role are given. */
 export interface RunnerContext {
   url: string;
+  role: RunnerRole;
   options: RunnerOptions;
+  /** Shared with the other roles in this process. */
   runner: RunnerState;
+  harnesses: HarnessList;
+  outage: Outage;
   /** Absent for a coordinator outside git, and for `--no-checkout`. */
   repository: Repository | undefined;
   /** Holds worktrees and logs. */
@@ -20,6 +26,9 @@ export interface RunnerContext {
 export interface Slot extends RunnerContext {
   name: string;
   token: string;
+  status: JobStatus;
+  /** Whether there may be mail that was read and not handled. */
+  mail: { due: boolean };
   /** Waits out an outage of the board, until the runner is stopped. */
   board: Client;
   /** Tries once, for heartbeats, which must notice when the lease is lost. */
@@ -39,6 +48,9 @@ export function openSlot(context: RunnerContext, { name, token }: AgentIdentity)
     ...context,
     name,
     token,
+    status: runner.addJob(name, context.role),
+    // An earlier runner may have read mail and died before it was handled.
+    mail: { due: context.harnesses.all.length > 0 },
     board: createClient({ url, token, retries: Infinity, maxRetryAfterSeconds: 24 * HOUR_SECONDS, sleep: waitOut }),
     boardWithoutRetries: createClient({ url, token, retries: 0 }),
   };

@@ -4,12 +4,34 @@ import { fromMicroUsd, toMicroUsd } from "../../worker/protocol/money.ts";
 import { isRefusal } from "../sdk/errors.ts";
 import { sleep } from "../sdk/time.ts";
 import { warning } from "./log.ts";
-import type { RunnerOptions } from "./options.ts";
-import { OUTAGE_ROUNDS, Outage } from "./outage.ts";
+import type { RunnerLimits, RunnerRole } from "./options.ts";
+import type { Outage } from "./outage.ts";
 
-/** What the jobs of one runner share: when to stop, what they have spent, and whether their provider is down. */
+const DRAIN_POLL_MS = 1_000;
+
+/** What one job is doing, for a person to read. It changes in place. */
+export interface JobStatus {
+  name: string;
+  role: RunnerRole;
+  /** The task that it holds. Its title is others' text. */
+  task?: { id: number; title: string; since: Date };
+  /** The harness, while one is running. */
+  harness?: string;
+  /** Such as `Bash: npm test`, on one line. It is a model's text. */
+  lastCall?: string;
+  /** Spent since it last took or gave up a task. */
+  tokens: number;
+  usd: number;
+}
+
+/** What the jobs of one runner share, whatever their role: when to stop, and what they have spent. */
 export class RunnerState {
-  readonly outage: Outage;
+  readonly limits: RunnerLimits;
+  /** @deprecated Each role has its own, `slot.outage`. */
+  readonly outage = { recover: (_who: string): void => {} };
+  readonly jobs: JobStatus[] = [];
+  /** Whether it has spent all that it may. */
+  capped = false;
   /** Why it is ending. */
   reason = "";
   /** Whether it ended because it could not go on. */
@@ -18,16 +40,14 @@ export class RunnerState {
   tokens = 0;
   /** Rises whenever a job finishes something, after which the others may find more to claim. */
   finished = 0;
-  readonly #options: RunnerOptions;
   readonly #closing = new AbortController();
   readonly #stopped = new AbortController();
   readonly #idleJobs = new Map<string, number>();
   readonly #warned = new Set<string>();
   #microUsd = 0;
 
-  constructor(options: RunnerOptions) {
-    this.#options = options;
-    this.outage = new Outage(options.backoff);
+  constructor(limits: RunnerLimits) {
+    this.limits = limits;
     setMaxListeners(0, this.closing, this.stopped);
   }
 
@@ -68,13 +88,13 @@ export class RunnerState {
   }
 
   /** Repeats a job's round until the runner closes. One fault in the board does not end the night. */
-  async repeat(round: () => Promise<void>): Promise<void> {
+  async repeat(outage: Outage, round: () => Promise<void>): Promise<void> {
     while (!this.closing.aborted) {
       await round().catch(async (error: unknown) => {
         if (error === this.closing.reason) return;
         if (!isRefusal(error, "internal")) throw error;
-        this.backOff(`The board failed: ${error.message}`);
-        await this.outage.wait(this.closing);
+        outage.fail(`The board failed: ${error.message}`);
+        await outage.wait(this.closing);
       });
     }
   }
@@ -84,29 +104,29 @@ export class RunnerState {
     this.#warned.add(text);
   }
 
-  countRun(spent: Spend | undefined): void {
-    this.runs += 1;
-    this.tokens += spent?.tokens ?? 0;
-    this.#microUsd += toMicroUsd(spent?.usd ?? 0);
-    const { maxUsd } = this.#options;
-    if (maxUsd !== undefined && this.usd >= maxUsd) this.close(`--max-usd ${maxUsd} is spent`);
+  addJob(name: string, role: RunnerRole): JobStatus {
+    const status = { name, role, tokens: 0, usd: 0 };
+    this.jobs.push(status);
+    return status;
   }
 
-  /** Counts a failure that is no fault of the task. Returns the seconds after which to try again. */
-  backOff(detail: string, taskId?: number): number {
-    const seconds = this.outage.fail(detail, taskId);
-    if (this.outage.hopeless) this.giveUp(`${OUTAGE_ROUNDS} tries in a row failed. ${detail}`);
-    return seconds;
+  /** Counts against the caps. At one, the runner closes, and each run is interrupted when it next spends. */
+  countSpend({ tokens = 0, usd = 0 }: Spend, job?: JobStatus): void {
+    this.tokens += tokens;
+    this.#microUsd += toMicroUsd(usd);
+    if (job) Object.assign(job, { tokens: job.tokens + tokens, usd: fromMicroUsd(toMicroUsd(job.usd + usd)) });
+    const { maxUsd = Infinity, maxTokens = Infinity } = this.limits;
+    if (this.usd < maxUsd && this.tokens < maxTokens) return;
+    this.capped = true;
+    this.close(this.usd >= maxUsd ? `its cap of $${maxUsd} is spent` : `its cap of ${maxTokens} tokens is spent`);
   }
 
   /** With `--drain`, the runner ends when every job has found nothing, and none has finished anything since it looked. */
-  noteIdle(job: string, finishedWhenItLooked: number): void {
+  async restWhileDraining(job: string, finishedWhenItLooked: number): Promise<void> {
     this.#idleJobs.set(job, finishedWhenItLooked);
     const idle = [...this.#idleJobs.values()].filter((finished) => finished === this.finished);
-    if (idle.length === this.#options.jobs) this.close("nothing can be claimed");
-  }
-
-  noteBusy(job: string): void {
+    if (idle.length === this.jobs.length) this.close("nothing can be claimed");
+    await sleep(DRAIN_POLL_MS, this.closing);
     this.#idleJobs.delete(job);
   }
 }

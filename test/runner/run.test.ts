@@ -238,7 +238,7 @@ describe("the runner stops", () => {
     const [first, second] = [await add("Spend a lot"), await add("Wait for tomorrow")];
     const script = `echo x >> a; muster continue --note "More to do."; ${result(0.6)}`;
     const { code, stdout } = await startWorker(board.project(), script, ["--max-usd", "1"]).done;
-    expect([code, stdout]).toEqual([0, expect.stringContaining("2 run(s), 10 tokens, $1.2: --max-usd 1 is spent")]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("2 run(s), 10 tokens, $1.2: its cap of $1 is spent")]);
     expect(await task(first)).toMatchObject({ status: "queued", handoff: expect.stringContaining("More to do.") });
     expect(await events(second, "allocation.granted")).toEqual([]);
   });

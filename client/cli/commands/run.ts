@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { deadline, seconds, wholeNumber } from "../../common/option-parsers.ts";
-import { RUNNER_DEFAULTS, type RunnerOptions } from "../../runner/options.ts";
+import { RUNNER_DEFAULTS, type RunnerCommandLine } from "../../runner/options.ts";
 import { defineCommand } from "../define.ts";
 
 const MAX_JOBS = 64;
@@ -22,14 +22,26 @@ function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
-function finish(command: Command, fixed: Partial<RunnerOptions> = {}): void {
+function finish(command: Command, fixed: Partial<RunnerCommandLine> = {}): void {
   const { repo, lease, backoff } = RUNNER_DEFAULTS;
   command
     .passThroughOptions()
+    .option(
+      "--harness <name>",
+      "claude, codex or acp, and :MODEL if you like. Repeat it to name those to go on with at a usage limit.",
+      collect,
+    )
     .option("--repo <dir>", "The git repository.", repo)
     .option("--setup <cmd>", "A shell command that prepares each checkout, such as `npm ci`.")
     .option("--drain", "Exit once nothing can be claimed.")
-    .option("--max-usd <n>", "Start no more runs once this much is spent.", amount(1e6))
+    .option("--max-usd <n>", "Stop once this many dollars are spent.", amount(1e6))
+    .option("--max-tokens <n>", "Stop once this many tokens are spent.", wholeNumber(1, 1e12))
+    .option(
+      "--stall <duration>",
+      "End a run that is silent for this long outside a tool call. 10m by default, and none for a plain command.",
+      seconds(0.1, 24 * 3_600),
+    )
+    .option("--project <name>", "Take only this project's tasks.")
     .option("--until <time>", "Stop at 07:30, after 8h, or at a date and time.", deadline)
     .option("--label <text>", "Take only tasks with all of these. Repeatable.", collect)
     .option("--name <prefix>", "Call the agents PREFIX-1, PREFIX-2 and so on. The role by default.", prefix)
@@ -37,23 +49,26 @@ function finish(command: Command, fixed: Partial<RunnerOptions> = {}): void {
     .option(
       "--backoff <duration>",
       "The first pause after a failing run. It doubles.",
-      seconds(0.001, MAX_SECONDS),
+      seconds(0.000001, MAX_SECONDS),
       backoff,
     )
-    .action(async (words: string[], { label: labels, ...options }: Partial<RunnerOptions> & { label?: string[] }) => {
-      const { startRunner } = await import("../../runner/main.ts");
-      await startRunner({ ...RUNNER_DEFAULTS, ...options, ...fixed, labels, command: words });
-    });
+    .action(
+      async (words: string[], { label: labels, ...options }: Partial<RunnerCommandLine> & { label?: string[] }) => {
+        const { startRunner } = await import("../../runner/main.ts");
+        await startRunner({ ...RUNNER_DEFAULTS, ...options, ...fixed, labels, command: words });
+      },
+    );
 }
 
 export function runCommands(program: Command): void {
   const { jobs, grace } = RUNNER_DEFAULTS;
   const run = defineCommand(program, {
-    usage: "run <command...>",
-    summary: "Work the backlog with a coding agent or any other command, given after `--`.",
+    usage: "run [command...]",
+    summary: "Work the backlog with a coding agent, or with any command given after `--`.",
     examples: [
-      "muster run --jobs 3 --land night --until 07:00 -- claude -p --output-format json --permission-mode acceptEdits",
-      "muster run --worktree --drain -- codex exec --json --sandbox workspace-write -",
+      "muster run --harness claude --jobs 3 --land night --until 07:00 --max-usd 40",
+      "muster run --harness claude --harness codex --worktree --drain",
+      "muster run --harness acp --worktree -- opencode acp",
       "muster run --role coordinator -- ./decide.sh",
     ],
   })
@@ -75,11 +90,9 @@ export function runCommands(program: Command): void {
 
   const verify = defineCommand(program, {
     usage: "verify [command...]",
-    summary: "Check submitted work, and land what passes. The command after `--` judges review checks.",
-    examples: [
-      'muster verify --land night --setup "npm ci"',
-      "muster verify --drain -- claude -p --output-format json",
-    ],
+    summary:
+      "Check submitted work, and land what passes. The harness, or the command after `--`, judges review checks.",
+    examples: ['muster verify --land night --setup "npm ci"', "muster verify --drain --harness claude"],
   })
     .option("--land <branch>", "Merge onto this branch, check the result, and advance the branch.")
     .option("--no-checkout", "Run the checks in the folder as it stands, whatever state.commit says.");

@@ -129,7 +129,8 @@ export function flagsFor(field: string, declared: z.ZodType, own: Wording = {}):
       ? objectFlag(field, schema)
       : scalarFlag(field, schema, own.reader);
   const description = spaced(about, flag.description, flag.repeats && "Repeatable.");
-  const alias = isList || name === kebab(field) ? undefined : kebab(field);
+  // Every command has a --file of its own.
+  const alias = isList || name === kebab(field) || field === "file" ? undefined : kebab(field);
   return [{ ...flag, name, alias, description, hidden: own.hidden }];
 }
 

@@ -66,22 +66,33 @@ export function readVerdict(text: string): Result["result"] | undefined {
 
 async function review(context: CheckContext, check: Judged & { kind: "review" }, passed: string[]): Promise<Finding> {
   const { slot, held, dir, spent } = context;
-  if (slot.options.command.length === 0) {
-    slot.runner.warnOnce("A task has a review check, and no reviewing agent was given after `--`. It is escalated.");
+  if (slot.harnesses.all.length === 0) {
+    slot.runner.warnOnce("A task has a review check, and no reviewing agent was named. It is escalated.");
     const evidence =
-      "This verifier has no reviewing agent. Start `muster verify -- COMMAND`, and resolve with reverify.";
+      "This verifier has no reviewing agent. Start `muster verify --harness claude`, or with another agent, and resolve with reverify.";
     return { result: "unverified", evidence };
   }
   const criteria = check.criteria ?? "Whether the work reaches the outcome, within every constraint.";
   const prompt = reviewPrompt(held.job.brief, { criteria, passed, diff: await context.diff() });
-  const where = { cwd: dir, signal: held.signal, log: held.log, timeoutSeconds: REVIEW_SECONDS };
+  const where = {
+    cwd: dir,
+    signal: held.signal,
+    log: held.log,
+    timeoutSeconds: REVIEW_SECONDS,
+    held,
+    booking: held.booking,
+  };
   // With the verifier's token, it or the code under review could give the verdict.
   const run = await runAgent(slot, prompt, where, { MUSTER_TOKEN: "", MUSTER_TASK: String(held.taskId) });
-  spent.tokens += run.spent?.tokens ?? 0;
-  spent.usd += run.spent?.usd ?? 0;
+  const unbooked = await held.booking.takeRest();
+  spent.tokens += unbooked?.tokens ?? 0;
+  spent.usd += unbooked?.usd ?? 0;
   const verdict = readVerdict(run.text);
   if (run.failure && verdict !== "fail") throw new ReviewOutage(run.failure);
-  const heading = verdict ? `Reviewed ${context.subject}.` : "The reviewer did not end with a VERDICT line.";
+  const cause = run.brake?.reason ?? (run.ending.kind === "capped" ? run.ending.detail : "");
+  const heading = verdict
+    ? `Reviewed ${context.subject}.`
+    : `The reviewer did not end with a VERDICT line. ${cause}`.trim();
   return { result: verdict ?? "unverified", evidence: `${heading}\n${excerpt(run.text, EVIDENCE_CHARS)}`.trim() };
 }
 

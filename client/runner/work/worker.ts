@@ -1,5 +1,4 @@
 import type { Intent, StepReply } from "../../../worker/protocol/allocations.ts";
-import type { Brief } from "../../../worker/protocol/brief.ts";
 import type { Spend } from "../../../worker/protocol/contract.ts";
 import { excerpt, listPaths } from "../../common/excerpt.ts";
 import { hasUnreportedWork, recordStep, type StepBody } from "../../git/checkout.ts";
@@ -9,23 +8,29 @@ import type { RoleHandler } from "../claiming.ts";
 import type { HeldJob } from "../held-job.ts";
 import { workPrompt } from "../prompts.ts";
 import type { Slot } from "../slot.ts";
+import { type SavedConversation, savedConversation } from "./conversation.ts";
+import { AMENDED, Relay } from "./relay.ts";
 import { inWorkplace, type Workplace } from "./workplace.ts";
 
 interface RunContext {
   slot: Slot;
   held: HeldJob;
   place: Workplace;
+  conversation: SavedConversation;
 }
 
-/** A run, with what its agent asked for. */
-type Ending = Run & { intent: Intent | undefined };
+/** A run, with what its agent asked for and what is not booked yet. */
+type EndedRun = Run & { intent: Intent | undefined; spent: Spend | undefined };
 /** A step that the board took, or why it would not. */
 type Recorded = { reply: StepReply; refusal?: never } | { reply?: never; refusal: string };
 
 const NOTE_CHARS = 4_000;
-const AMENDED = "The contract changed while you worked. Make the work fit it.";
 
-async function runOnce({ slot, held, place }: RunContext, notices: string[]): Promise<Ending> {
+async function runOnce(
+  { slot, held, place, conversation }: RunContext,
+  notices: string[],
+  relay: Relay,
+): Promise<EndedRun> {
   const { job } = held;
   const lingered = new AbortController();
   let timer: NodeJS.Timeout | undefined;
@@ -33,17 +38,29 @@ async function runOnce({ slot, held, place }: RunContext, notices: string[]): Pr
     clearTimeout(timer);
     if (action !== "continue") timer = setTimeout(() => lingered.abort(), slot.options.grace * 1000);
   };
+  held.onNews = (news) => relay.onNews(news);
   const run = await runAgent(
     slot,
     workPrompt(job.brief, notices),
-    { cwd: place.checkout.dir, signal: AbortSignal.any([held.signal, lingered.signal]), log: held.log },
+    {
+      ...{ cwd: place.checkout.dir, signal: AbortSignal.any([held.signal, lingered.signal]), log: held.log },
+      ...{ held, booking: held.booking, conversation },
+      rebrief: (notice) => workPrompt(job.brief, [notice]),
+      onRun(running) {
+        relay.steer = running.steerable ? (text) => running.steer(text) : undefined;
+      },
+    },
     { MUSTER_ALLOCATION: String(job.allocation.id), MUSTER_TASK: String(held.taskId) },
   ).finally(() => {
     held.onIntent = undefined;
+    held.onNews = undefined;
     clearTimeout(timer);
   });
+  await relay.close(run.ending.kind === "finished");
   await place.settle();
-  return { ...run, failure: lingered.signal.aborted ? undefined : run.failure, intent: await held.takeIntent() };
+  const intent = await held.takeIntent();
+  const spent = await held.booking.takeRest();
+  return { ...run, failure: lingered.signal.aborted ? undefined : run.failure, intent, spent };
 }
 
 async function record(
@@ -74,7 +91,7 @@ async function record(
 }
 
 /** The agent has asked to give the task up. What it changed is a step, and an empty run must not pre-empt its reason. */
-async function letGo(context: RunContext, intent: Intent, note: string | undefined, run: Ending): Promise<void> {
+async function letGo(context: RunContext, intent: Intent, note: string | undefined, run: EndedRun): Promise<void> {
   const { held, place } = context;
   const recorded = (await hasUnreportedWork(place.checkout)) ? await record(context, note, run.spent) : undefined;
   if (held.ended) return;
@@ -114,28 +131,33 @@ async function submit({ held }: RunContext, summary: string | undefined): Promis
   return undefined;
 }
 
-function isAmended(given: Brief, now: Brief): boolean {
-  return given.contractVersion !== now.contractVersion || given.constraints.join("\0") !== now.constraints.join("\0");
-}
-
 /** Runs the command once and acts on how it ended. Returns the notice for another run, if there is to be one. */
 async function iterate(context: RunContext, notices: string[]): Promise<string | undefined> {
   const { slot, held } = context;
-  const given = held.job.brief;
-  const run = await runOnce(context, notices);
-  const { intent, spent } = run;
-  const note = excerpt(intent?.note ?? run.text, NOTE_CHARS) || undefined;
+  const relay = new Relay(slot, held);
+  const run = await runOnce(context, notices, relay);
+  const { intent, spent, ending, brake } = run;
+  // A loop would go on in its conversation, and an agent that asks to continue has asked for a fresh one.
+  if (brake?.kind === "repeats" || intent?.action === "continue" || (ending.kind === "capped" && !ending.resumable))
+    context.conversation.forget();
+  const cutShort =
+    intent?.action === "submit" ? undefined : (brake?.reason ?? (ending.kind === "capped" ? ending.detail : undefined));
+  const note = excerpt(intent?.note ?? cutShort ?? run.text, NOTE_CHARS) || undefined;
 
   if (held.ended) await held.release("The board could not be reached.", { retryAfterSeconds: 0, spent });
   else if (intent?.action === "release" || intent?.action === "escalate") await letGo(context, intent, note, run);
-  else if (run.failure && slot.runner.stopped.aborted) await handOff(context, note, spent);
+  else if (run.failure && (slot.runner.stopped.aborted || slot.runner.capped)) await handOff(context, note, spent);
   else if (run.failure) await held.releaseForOutage(run.failure, spent);
   else {
     const { reply, refusal } = await record(context, note, spent);
     if (!reply) await held.release([refusal, note].filter(Boolean).join("\n\n"), { spent });
     if (!reply || held.ended) return undefined;
     if (reply.directive === "finish") return submit(context, note);
-    if (isAmended(given, held.job.brief)) return AMENDED;
+    // The run's work is a step, and its loop is another, which changed nothing.
+    if (brake?.kind === "repeats" && reply.progress) await record(context, note, undefined);
+    if (held.ended) return undefined;
+    if (cutShort) return `Your last run was ended before you had finished, and its files are kept. ${cutShort}`;
+    if (relay.amended) return AMENDED;
     return intent?.action === "continue"
       ? `You asked to continue.${note ? ` Your note: ${note}` : ""}`
       : submit(context, note);
@@ -148,14 +170,21 @@ async function workOn(context: RunContext): Promise<void> {
   let { notices } = place;
   for (;;) {
     if (slot.runner.closing.aborted) return handOff(context, notices.join("\n"), undefined);
+    if (held.briefStale) {
+      held.briefStale = false;
+      await held.job.reread();
+    }
     const notice = await iterate(context, notices);
     if (notice === undefined) return;
     notices = [notice];
-    await held.job.reread();
+    held.briefStale = true;
   }
 }
 
 export const workerHandler: RoleHandler = {
   status: "queued",
-  handle: (slot, held) => inWorkplace(slot, held, (place) => workOn({ slot, held, place })),
+  handle: (slot, held) =>
+    inWorkplace(slot, held, async (place) =>
+      workOn({ slot, held, place, conversation: await savedConversation(slot, held.taskId) }),
+    ),
 };
