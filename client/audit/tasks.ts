@@ -32,6 +32,8 @@ class Groups<Key> {
 /** The rebuilt tasks and their relations, indexed so that checking an event scans none of the rest. */
 export class Tasks {
   readonly byId = new Map<number, TaskRecord>();
+  /** Done tasks whose work an operator has asked to take out. */
+  readonly reverted = new Set<number>();
   readonly #pasts = new Map<number, Past>();
   readonly #byParent = new Groups<number | null>();
   readonly #byStatus = new Groups<Status>();
@@ -39,6 +41,7 @@ export class Tasks {
 
   add(task: TaskRecord, seq: number): void {
     this.#pasts.set(task.id, { proposedAt: seq, twinIdentity: "", workers: [], passed: [], apartFrom: [] });
+    for (const id of task.reverts ?? []) this.reverted.add(id);
     this.put(task, seq);
   }
 

@@ -57,6 +57,7 @@ function haveEqualTerms(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boole
 export function mayReplace(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boolean {
   return (
     twin.result?.how !== "imported" &&
+    !tasks.reverted.has(twin.id) &&
     isAsStrict(tasks, twin, task) &&
     haveEqualTerms(tasks, twin, task) &&
     !runInTurn(tasks, twin, task) &&

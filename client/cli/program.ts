@@ -6,6 +6,7 @@ import { safeText } from "../common/terminal/safe.ts";
 import * as commands from "./commands/index.ts";
 import { AFTERWORD, applyContents, HELP } from "./help.ts";
 import { addOperationCommands } from "./operations/register.ts";
+import { type LeaveBoard, serveIfStopped } from "./stopped-board.ts";
 
 export function createProgram(): Command {
   const program = new Command("muster")
@@ -27,8 +28,10 @@ export function createProgram(): Command {
 
 export async function runProgram(args: string[]): Promise<void> {
   let json = false;
-  const program = createProgram().hook("preAction", (_program, command) => {
+  let leaveBoard: LeaveBoard | undefined;
+  const program = createProgram().hook("preAction", async (root, command) => {
     json = command.opts().json === true;
+    leaveBoard = await serveIfStopped(root.args[0] ?? "");
   });
   try {
     await followProxyVariables();
@@ -36,4 +39,5 @@ export async function runProgram(args: string[]): Promise<void> {
   } catch (error) {
     process.exitCode = reportFailure(error, { json });
   }
+  await leaveBoard?.(!process.exitCode);
 }

@@ -1,4 +1,5 @@
 // A small board with rows in every exported table and a task in every status, and all that its API shows of it.
+import { partsOf } from "./attachments.ts";
 
 /** Text that a careless copy would change. */
 const AWKWARD = 'It\'s "quoted"; -- \\ \r\n\ttabbed \u2028 é 漢字 😀 {"not":"json"}';
@@ -52,6 +53,7 @@ async function workTasks({ admin }, { w1, w2, v1, ci }, refs) {
   await w1.step({ id, set: { order: 1182, note: AWKWARD }, spent: { tokens: 900, usd: 0.012345 } });
   const { effect } = await w1.requestEffect({ id, target: "payments:refunds", onceKey: "refund-1182" });
   await w1.settleEffect({ id: effect.id, happened: true, result: { receipt: "r-77" } });
+  await w1.attach({ id: refs.refund, allocationId: id, key: "run", kind: "transcript", parts: await partsOf(AWKWARD) });
   await w1.saveNotes({ text: AWKWARD });
   await w1.saveCursor({ name: "mailer", seq: 3 });
   return id;
@@ -89,6 +91,14 @@ export async function fillBoard(board) {
   return { agents, refs, held: await workTasks(board, agents, refs) };
 }
 
+async function attachmentsOf(admin, tasks) {
+  const lists = await Promise.all(tasks.map(({ id }) => admin.listAttachments({ id })));
+  const all = lists.flatMap(({ attachments }) => attachments);
+  return Promise.all(
+    all.map(async ({ id, taskId }) => (await admin.getAttachment({ id: taskId, attachmentId: id })).parts),
+  );
+}
+
 /** What the API shows of the board's stored state. It leaves out `waitingOn`, whose wording may change. */
 export async function viewBoard(admin, w1) {
   const { tasks } = await admin.listTasks({ limit: 200 });
@@ -96,6 +106,7 @@ export async function viewBoard(admin, w1) {
   return {
     tasks: tasks.map(({ waitingOn: _waitingOn, ...task }) => task),
     contracts: await Promise.all(tasks.map(async ({ id }) => (await admin.listContracts({ id })).contracts)),
+    attachments: await attachmentsOf(admin, tasks),
     allocations: (await admin.listAllocations()).allocations,
     effects: (await admin.listEffects()).effects,
     facts: (await admin.listFacts()).facts,

@@ -9,6 +9,7 @@ export { hookCommands } from "./hooks.ts";
 export { importCommand } from "./import.ts";
 export { loginCommands } from "./login.ts";
 export { openCommand } from "./open.ts";
+export { reviewCommands } from "./review.ts";
 export { runCommands } from "./run.ts";
 export { serveCommand } from "./serve.ts";
 export { watchCommand } from "./watch.ts";

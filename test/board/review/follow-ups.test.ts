@@ -146,6 +146,7 @@ test("a revert takes the reworks too, names what built on the work, and asks abo
 
   const reply = await admin.revert({ id, reason: "It breaks the export." });
   expect(reply.task).toMatchObject({ status: "queued", reverts: [id, rework], contract: { checks: [TESTS] } });
+  expect(reply.task.contract.mayChange.sort()).toEqual(["cart.js", "cents.js"]);
   expect(reply.builtOn).toMatchObject([
     { id: user, dependsOn: true, paths: [] },
     { id: neighbour, dependsOn: false, paths: ["cents.js"] },

@@ -20,6 +20,7 @@ import {
   noOtherDependents,
   openDependents,
   originalOf,
+  targetsChangedBy,
 } from "../../store/review/follow-ups.ts";
 import { idsOf } from "../../store/sweep.ts";
 import { decisionsUnchanged, decisionTotals } from "../../store/tasks/comments.ts";
@@ -52,18 +53,20 @@ async function draftFollowUp(
   ctx: Context,
   loaded: Loaded,
   input: Decision,
-  file: (draft: Draft, id: number, work: Work) => LoadedTask,
+  file: (draft: Draft, id: number, work: Work, changed: string[]) => LoadedTask,
 ): Promise<Work & { draft: Draft; next: LoadedTask; extras: Extras }> {
   // A refusal must change nothing, so it is tried before an id is set aside.
   const trial = openWork(ctx, loaded, input);
-  const parents = [file(trial.draft, TRIAL_IDS, trial).parent ?? []].flat();
-  const { id, edges } = await ctx.load({
+  const { parent, reverts } = file(trial.draft, TRIAL_IDS, trial, []);
+  const parents = parent === null ? [] : [parent];
+  const { id, edges, changed } = await ctx.load({
+    changed: targetsChangedBy(reverts ?? []),
     id: reserveTaskIds(1),
     edges: reachableEdges([...loaded.dependents, ...parents]),
   });
   const work = openWork(ctx, loaded, input);
   const { draft, task, original, followUps } = work;
-  const next = file(draft, id, work);
+  const next = file(draft, id, work, changed);
   holdUp(
     draft,
     loaded.dependents.map((dependent) => draft.task(dependent)),
@@ -102,14 +105,18 @@ export const sendBack: Handler<"sendBack"> = async (ctx, input) => {
   expectSomethingSaid(input);
   if (named.status === "escalated") return retryHeld(ctx, loaded, input);
 
-  const { draft, task, next, extras } = await draftFollowUp(ctx, loaded, input, (...at) => fileRework(...at, input));
+  const { draft, task, next, extras } = await draftFollowUp(ctx, loaded, input, (draft, id, work) =>
+    fileRework(draft, id, work, input),
+  );
   draft.log("task.sent_back", task, { followUp: next.id, remark: input.remark ?? null, lines: input.lines ?? [] });
   return ctx.commit(draft, { task: presentTask(next), heldUp: loaded.dependents }, extras);
 };
 
 export const revert: Handler<"revert"> = async (ctx, input) => {
   const loaded = await loadWork(ctx, input.id);
-  const { draft, task, next, extras } = await draftFollowUp(ctx, loaded, input, (...at) => fileRevert(...at, input));
+  const { draft, task, next, extras } = await draftFollowUp(ctx, loaded, input, (draft, id, work, changed) =>
+    fileRevert(draft, id, work, { ...input, changed }),
+  );
   const reverts = next.reverts ?? [];
   const { builtOn } = await ctx.load({ builtOn: doneOnTopOf(reverts) });
   const data = { followUp: next.id, reason: input.reason ?? null, builtOn: builtOn.map(({ id }) => id) };

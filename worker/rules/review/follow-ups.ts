@@ -1,6 +1,7 @@
 import type { BudgetInput, Check } from "../../protocol/contract.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { REVIEW_LIMITS } from "../../protocol/review.ts";
+import { scopeFault } from "../../protocol/scope.ts";
 import { isOpen, type TaskInput } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
 import type { LoadedTask, TaskRow } from "../model.ts";
@@ -121,7 +122,7 @@ export function fileRevert(
   draft: Draft,
   id: number,
   work: Work,
-  asked: { reason?: string; budget?: BudgetInput },
+  asked: { reason?: string; budget?: BudgetInput; changed: string[] },
 ): LoadedTask {
   const { task, original } = work;
   expectStatus(task, ["done"], "revert it");
@@ -135,6 +136,10 @@ export function fileRevert(
     title: clip(`Revert: ${task.title}`, LIMITS.title),
     outcome: `The changes of ${named} are undone, and all other work is kept.`,
     dependsOn: reverts,
+    // What landed may hold more than the task's own change, such as its tick in a checklist.
+    scope: [],
+    // The tests that came with the work go with it. A name that would read as a pattern is left for an operator.
+    mayChange: asked.changed.filter((target) => !/[*?[\]{}!]/.test(target) && !scopeFault(target)),
     budget: asked.budget,
   });
   // A check that was written for the task asks for its work, and would fail without it. The defaults hold for all work.

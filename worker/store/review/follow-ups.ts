@@ -1,7 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
+import { LIMITS } from "../../protocol/limits.ts";
 import { type BuiltOn, REVIEW_LIMITS } from "../../protocol/review.ts";
 import type { FollowUpRow } from "../../rules/review/follow-ups.ts";
-import { each, mapQuery, plainRows, type Query, raw, rowsOf } from "../query.ts";
+import { about, each, mapQuery, plainRows, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import { OPEN } from "../tasks/graph.ts";
 
@@ -48,10 +49,22 @@ export function forgetAsTwins(ids: number[]): SQL {
   return sql`update tasks set rev = rev + 1, twinHorizon = null where id in (${each(ids)})`;
 }
 
+/** Yields the targets that some tasks' steps changed. `task` is the end of a condition on their id. */
+function changedBy(task: SQL): SQL {
+  return sql`select distinct c.value from events e indexed by events_task
+    cross join json_each(e.data, '$.changed') c where e.taskId is not null and e.taskId ${task} and e.type = 'step.recorded'`;
+}
+
+export function targetsChangedBy(ids: number[]): Query<string[]> {
+  const rows = plainRows<{ value: string }>(sql`${changedBy(sql`in (${each(ids)})`)} limit ${LIMITS.scope}`);
+  return about(
+    ids,
+    mapQuery(rows, (found) => found.map(({ value }) => value)),
+  );
+}
+
 /** Of the tasks done after these, the ones that depend on them or changed a target that they changed. */
 export function doneOnTopOf(ids: number[]): Query<BuiltOn[]> {
-  const changedBy = (task: SQL): SQL => sql`select distinct c.value from events e indexed by events_task
-    cross join json_each(e.data, '$.changed') c where e.taskId is not null and e.taskId ${task} and e.type = 'step.recorded'`;
   const statement = sql`with recursive
       below(id) as (select id from (${dependentsOf(each(ids))}) union select c.id from below cross join tasks c on c.parent = below.id),
       touched(path) as materialized (${changedBy(sql`in (${each(ids)})`)}),
