@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { redact } from "./environment.ts";
+import { blanker } from "./secrets.ts";
 
 const GAP = "\n[…]\n";
 /** A program says most at its end, so the start gets only this share. */
@@ -11,9 +11,9 @@ function cut(text: string, max: number): string {
   return text.slice(0, head) + GAP + text.slice(head + GAP.length - max);
 }
 
-/** A program's output as the board may store it: no colours or tokens, and cut in the middle to `max` characters. */
+/** A program's output as the board may store it: no colours or secrets, and cut in the middle to `max` characters. */
 export function excerpt(text: string, max: number): string {
-  return cut(redact(stripVTControlCharacters(text)).replaceAll("\0", "").trim(), max).toWellFormed();
+  return cut(blanker()(stripVTControlCharacters(text)).replaceAll("\0", "").trim(), max).toWellFormed();
 }
 
 /** Keeps the start and the end of a stream of any length. */

@@ -81,15 +81,14 @@ function converse(model: string | undefined, { prompt }: RunRequest, { emit, wri
     read(line) {
       plain.add(`${line}\n`);
       readJson(line);
+      if (!understood) emit({ type: "printed", text: line });
     },
     finish() {
       // One object may be spread over many lines.
       if (!understood) readJson(plain.text);
       for (const stream of sessions.values()) stream.spend.estimate();
       if (understood) return;
-      const text = plain.text.trimEnd();
-      if (text) emit({ type: "text", text });
-      emit({ type: "ending", ending: success(text) });
+      emit({ type: "ending", ending: success(plain.text.trimEnd()) });
     },
   };
 }

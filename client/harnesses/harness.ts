@@ -15,6 +15,10 @@ export type RunEvent =
   /** The model begins to work in this conversation. It takes back an ending that came before. */
   | { type: "started"; conversation: string | undefined }
   | { type: "text"; text: string }
+  /** A line that a plain command printed. */
+  | { type: "printed"; text: string }
+  /** The runner put this before the model while it worked. */
+  | { type: "steered"; text: string }
   /** `subagent` is absent for the main agent's calls. */
   | { type: "call"; id: string; tool: string; input: unknown; subagent?: string }
   | { type: "result"; id: string; text: string; error: boolean }

@@ -75,7 +75,9 @@ export class HarnessRun {
   /** Puts a message before the model. Resolves to false if the harness cannot, or the run is over. */
   async steer(text: string): Promise<boolean> {
     const steered = this.working && this.#conversation?.steer?.(text);
-    return Promise.race([steered ?? false, this.done.then(() => false)]).catch(() => false);
+    const arrived = await Promise.race([steered ?? false, this.done.then(() => false)]).catch(() => false);
+    if (arrived) this.#take({ type: "steered", text });
+    return arrived;
   }
 
   /** Asks the harness to stop and to say what it has spent, and then ends its processes. */

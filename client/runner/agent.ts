@@ -1,6 +1,7 @@
 import type { Ending, Harness } from "../harnesses/harness.ts";
 import type { HarnessRun } from "../harnesses/run.ts";
 import { agentPath, warnOfStrayFile } from "./agent-command.ts";
+import { RunTranscript } from "./attachments/transcript.ts";
 import type { HeldJob } from "./held-job.ts";
 import { say } from "./log.ts";
 import { childEnvironment, located, type RunOptions } from "./shell.ts";
@@ -61,6 +62,7 @@ async function runHarness(
     ...located(slot, where),
     ...{ prompt, env, resume, held, booking, rebrief },
     onEvent(event) {
+      held?.transcript?.take(event);
       if (event.type === "started" && event.conversation && harness.speaksProtocol)
         conversation?.save(harness.name, event.conversation);
     },
@@ -93,7 +95,26 @@ async function runFirstFree(slot: Slot, prompt: string, where: AgentOptions, env
     if (!next) outage.noteLimit(harnesses.resetsAt);
     if (!next || where.signal.aborted || runner.closing.aborted) return outcome;
     say(slot.name, `going on with ${next.name}. ${ending.detail}`);
+    where.held?.transcript?.add({ type: "notice", text: `Going on with ${next.name}. ${ending.detail}` });
     harness = next;
+  }
+}
+
+/** A run on a task leaves a transcript there, however it ends. */
+async function runRecorded(slot: Slot, prompt: string, where: AgentOptions, env: NodeJS.ProcessEnv): Promise<Outcome> {
+  const { held } = where;
+  if (!held) return runFirstFree(slot, prompt, where, env);
+  const transcript = new RunTranscript(slot, held);
+  transcript.add({ type: "prompt", text: prompt });
+  held.transcript = transcript;
+  let how = "The runner failed.";
+  try {
+    const { ending, brake } = await runFirstFree(slot, prompt, where, env);
+    how = brake?.reason ?? (ending.kind === "finished" ? "Finished." : ending.detail);
+    return { ending, brake };
+  } finally {
+    held.transcript = undefined;
+    await transcript.close(how);
   }
 }
 
@@ -109,7 +130,7 @@ export async function runAgent(
   where: AgentOptions,
   variables: NodeJS.ProcessEnv = {},
 ): Promise<Run> {
-  const outcome = await runFirstFree(slot, prompt, where, agentEnvironment(slot, variables));
+  const outcome = await runRecorded(slot, prompt, where, agentEnvironment(slot, variables));
   const failure = failureOf(outcome);
   if (!failure) slot.outage.recover(slot.name);
   else if (!where.signal.aborted) warnOfStrayFile(slot, where.cwd);

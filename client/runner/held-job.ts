@@ -1,10 +1,12 @@
 import type { Allocation, Intent } from "../../worker/protocol/allocations.ts";
+import type { Upload } from "../../worker/protocol/attachments.ts";
 import type { Brief } from "../../worker/protocol/brief.ts";
 import type { Spend } from "../../worker/protocol/contract.ts";
 import { LIMITS } from "../../worker/protocol/limits.ts";
 import type { Input, Output } from "../../worker/protocol/table.ts";
 import { excerpt } from "../common/excerpt.ts";
 import { type CallOptions, isRefusal, Job } from "../sdk/index.ts";
+import type { RunTranscript } from "./attachments/transcript.ts";
 import { messageOf, say } from "./log.ts";
 import type { Slot } from "./slot.ts";
 import { Booking } from "./watch/booking.ts";
@@ -24,6 +26,8 @@ export class HeldJob {
   onNews: ((news: "brief" | "mail") => void) | undefined;
   /** Whether the brief may have changed since it was read. */
   briefStale = false;
+  /** Of the run that is going on. Its news rides on the heartbeat that books the spend. */
+  transcript: RunTranscript | undefined;
   readonly booking: Booking;
   readonly calls = new CallRecord();
   readonly #slot: Slot;
@@ -36,6 +40,7 @@ export class HeldJob {
     this.booking = new Booking({
       left: () => this.job.brief.left,
       send: (spent) => this.#book(spent),
+      hasNews: () => this.transcript?.hasNews ?? false,
       signal: this.job.signal,
     });
     const task = { id: this.taskId, title: granted.brief.title, since: new Date() };
@@ -108,7 +113,9 @@ export class HeldJob {
 
   /** The heartbeat that tells the board how a run is going. */
   async #book(spent: Spend | undefined): Promise<void> {
-    const { allocation } = this.#hear(await this.#slot.board.heartbeat({ id: this.job.allocation.id, spent }));
+    const beat = (attach?: Upload): Promise<Output<"heartbeat">> =>
+      this.#slot.board.heartbeat({ id: this.job.allocation.id, spent, attach });
+    const { allocation } = this.#hear(await (this.transcript?.sendWith(beat) ?? beat()));
     if (allocation.endedAt !== null) this.job.end(allocation.endReason);
   }
 
