@@ -115,6 +115,7 @@ CREATE INDEX `tasks_claimable` ON `tasks` (`project`,`assignee`,`requires`,`prio
 CREATE INDEX `tasks_claimable_labels` ON `tasks` (`project`,`assignee`,requires || labels,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and labels != '[]';--> statement-breakpoint
 CREATE INDEX `tasks_ready_scoped` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and scopePrefixes != '[]';--> statement-breakpoint
 CREATE INDEX `tasks_asleep` ON `tasks` (`notBefore`) WHERE status = 'queued' and notBefore > wokenAt;--> statement-breakpoint
+CREATE INDEX `tasks_assignee` ON `tasks` (`assignee`) WHERE assignee is not null;--> statement-breakpoint
 CREATE INDEX `tasks_late` ON `tasks` (`dueAt`) WHERE dueAt is not null and finishedAt is null;--> statement-breakpoint
 CREATE INDEX `tasks_outages` ON `tasks` (`id`) WHERE outages >= 20 and finishedAt is null;--> statement-breakpoint
 CREATE INDEX `tasks_rework` ON `tasks` (`reworkOf`) WHERE reworkOf is not null;--> statement-breakpoint

@@ -34,6 +34,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     reject: "Turn down a proposed task.",
     resolve: "Decide an escalation or answer a question.",
     comment: "Add guidance or a remark to a task's history.",
+    decide: "Approve, reject, cancel or retry several tasks.",
     amend: "Change a task or its contract.",
     cancel: "Cancel a task and its open descendants.",
     merge: "Mark a task as a duplicate of another.",

@@ -12,7 +12,7 @@ const MAY_CALL = {
   wor: "settleEffect",
   or: "reportFact",
   vco: "verdict",
-  co: "plan approve reject cancel amend merge unmerge resolve",
+  co: "plan decide approve reject cancel amend merge unmerge resolve",
   wvco: "attach claim comment heartbeat reread release escalate reportSpend saveNotes sendMessage inbox",
   cob: "getNight listAttachments getAttachment",
   o: "listSessions",

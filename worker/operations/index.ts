@@ -27,6 +27,7 @@ export * from "./sessions.ts";
 export * from "./sweep/sweep.ts";
 export * from "./tasks/amend.ts";
 export * from "./tasks/comments.ts";
+export * from "./tasks/decide.ts";
 export * from "./tasks/decisions.ts";
 export * from "./tasks/merging.ts";
 export * from "./tasks/proposals.ts";

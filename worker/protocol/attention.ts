@@ -25,6 +25,7 @@ export const attentionItem = z.object({
   kind: attentionKind,
   taskId: id.optional(),
   taskIds: z.array(id).optional().describe("Every task of an item that stands for several, such as a fan-out."),
+  etags: z.array(etag).optional().describe("The etag of each of `taskIds`, in order."),
   effectId: id.optional(),
   etag: etag.optional().describe("Its effect's if it names one, and otherwise its task's."),
   alarmId: id.optional(),

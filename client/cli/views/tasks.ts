@@ -1,3 +1,4 @@
+import type { Json } from "../../../worker/protocol/common.ts";
 import type { Contract } from "../../../worker/protocol/contract.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
 import type { Escalation, Similar, Task, TracedStep } from "../../../worker/protocol/tasks.ts";
@@ -17,6 +18,22 @@ export function headline({ id, status, title, duplicateOf }: Task): Line {
 /** What a change made of a task. */
 export function showStatus({ task }: { task: Task }): Line[] {
   return [headline(task), ...showWaits(task.waitingOn)];
+}
+
+function showBriefly(tasks: Pick<Task, "id" | "status" | "title">[]): Line[] {
+  return table(
+    ["ID", "STATUS", "TITLE"],
+    tasks.map(({ id, status, title }) => [id, badge(status), title]),
+  );
+}
+
+export function showDecided({ decided }: Output<"decide">): Line[] {
+  return showBriefly(decided);
+}
+
+export function showSpawned({ task, children, deferred }: Output<"spawn">): Line[] {
+  const next = deferred ? "Exit now: your runner then gives the task back." : `Task ${task.id} waits until they close.`;
+  return [...showBriefly(children), next];
 }
 
 function describeSimilar({ id, status, score, strong, title }: Similar): string {
@@ -69,9 +86,14 @@ function bullets(items: string[]): string[] {
   return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`);
 }
 
-function contractDetails({ outcome, constraints, checks, scope, watch }: Contract): Detail[] {
+function asJson(value: Json): string | null {
+  return value === null ? null : JSON.stringify(value, null, 2);
+}
+
+function contractDetails({ outcome, input, constraints, checks, scope, watch }: Contract): Detail[] {
   return [
     ["outcome", outcome],
+    ["input", asJson(input)],
     ["constraints", bullets(constraints)],
     ["checks", checks.map((check) => `${check.id} ${describeCheck(check)}`)],
     ["scope", scope.join(", ")],
@@ -105,10 +127,10 @@ function spentOfBudget({ spent, contract }: Task): string {
     .join(", ");
 }
 
-export function showTask({ task, inheritedConstraints }: Output<"getTask">): Line[] {
+export function showTask({ task, inheritedConstraints, unfit }: Output<"getTask">): Line[] {
   const { contract, verification, result, source } = task;
   const rows: Detail[] = [
-    ["waits on", task.waitingOn.map(describeWait)],
+    ["waits on", unfit ?? task.waitingOn.map(describeWait)],
     ...escalationDetails(task.escalation),
     ...contractDetails(contract),
     ["inherits", bullets(inheritedConstraints)],
@@ -117,10 +139,13 @@ export function showTask({ task, inheritedConstraints }: Output<"getTask">): Lin
     ["state", pairs(task.state, "\n")],
     ["handoff", task.handoff],
     ["summary", result?.summary ?? verification?.summary],
+    ["output", asJson(task.output)],
     ["landed", result?.landed && `${result.landed.commit} on ${result.landed.branch}`],
     ["results", verification?.checks.map(describeResult)],
     ["priority", task.priority],
     ["labels", task.labels.join(", ")],
+    ["requires", task.requires.join(", ")],
+    ["due", task.dueAt && `${task.dueAt} (${relative(task.dueAt)})`],
     ["assignee", task.assignee],
     ["parent", task.parent],
     ["depends on", task.dependsOn.join(", ")],

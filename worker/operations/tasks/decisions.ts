@@ -26,13 +26,19 @@ export function openTask(
   return { draft, task };
 }
 
-/** Cancels all that is open below a closed task. The draft must hold those that are held. */
-export function closeSubtree(draft: Draft, root: LoadedTask): ReturnType<typeof cancelDescendants> {
-  const reason = `Its ancestor ${root.id} was ${root.status}.`;
+/** Cancels all that is open below closed tasks. The draft must hold those that are held. */
+export function closeSubtree(draft: Draft, ...roots: LoadedTask[]): ReturnType<typeof cancelDescendants> {
+  const [root, ...others] = roots as [LoadedTask, ...LoadedTask[]];
+  const reason = `${others.length > 0 ? "An ancestor" : `Its ancestor ${root.id}`} was ${root.status}.`;
   for (const { after: task } of draft.tasks.values()) {
-    if (isOpen(task.status) && draft.ancestry(task).includes(root)) close(draft, task, "cancelled", reason);
+    if (isOpen(task.status) && draft.ancestry(task).some((ancestor) => roots.includes(ancestor)))
+      close(draft, task, "cancelled", reason);
   }
-  return cancelDescendants(draft, root.id, reason);
+  return cancelDescendants(
+    draft,
+    roots.map(({ id }) => id),
+    reason,
+  );
 }
 
 export function commitTask(ctx: Context, draft: Draft, task: LoadedTask, extras?: Extras): Promise<Output<"approve">> {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { id, ifMatch, nextPage, paging, project, taskId, text, time, words } from "../common.ts";
+import { id, ifMatch, name, nextPage, paging, project, taskId, text, time, words } from "../common.ts";
 import { budgetInput, contract } from "../contract.ts";
 import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
 import type { Operation } from "../operation.ts";
@@ -62,7 +62,11 @@ export const taskOperations = {
     summary: "List tasks, oldest first.",
     roles: READERS,
     input: z.strictObject({
-      status: status.optional(),
+      status: z
+        .union([status, z.array(status).min(1).max(20)])
+        .optional()
+        .describe("Only tasks with one of these statuses."),
+      assignee: name.optional().describe("Only tasks assigned to this agent."),
       open: z.boolean().optional().describe("False for final ones."),
       label: words(200).optional(),
       parent: id.optional(),
@@ -141,6 +145,27 @@ export const taskOperations = {
         .array(z.strictObject({ id, happened: z.boolean() }))
         .max(200)
         .optional(),
+    }),
+  },
+  decide: {
+    method: "POST",
+    path: "/v1/decisions",
+    summary: "Approve, reject, cancel or retry several tasks, all or none.",
+    roles: DECIDERS,
+    input: z.strictObject({
+      action: z
+        .enum(["approve", "reject", "cancel", "retry"])
+        .describe("`retry` is for escalations that ask no question."),
+      ids: z.array(id).min(1).max(LIMITS.planTasks).describe("The tasks."),
+      ifMatch: z
+        .array(ifMatch.unwrap())
+        .max(LIMITS.planTasks)
+        .optional()
+        .describe("The `etag` that you read of each, in order."),
+      reason: text.optional(),
+    }),
+    output: z.object({
+      decided: z.array(z.object({ id, title: z.string(), status })).describe("Each task, as the decision left it."),
     }),
   },
   countTasks: {

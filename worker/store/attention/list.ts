@@ -17,6 +17,8 @@ interface Source {
   rows: (now: number, askers: Asker[]) => SQL;
   /** The column that its keys are made from, if not `id`. */
   identity?: string;
+  /** It also yields `taskIds`, for an item that stands for several tasks. */
+  groups?: true;
 }
 
 const ms = (isoText: string): string => `cast(round(unixepoch(${isoText}, 'subsec') * 1000) as integer)`;
@@ -75,7 +77,7 @@ const SOURCES: Source[] = [
         from (select * from effects indexed by effects_unsettled where ${UNSETTLED}) e
         cross join allocations l on l.id = e.allocationId cross join tasks t on t.id = e.taskId where l.endedAt is not null`),
   },
-  { kind: "proposal", rows: () => raw(PROPOSALS), identity: "identity" },
+  { kind: "proposal", rows: () => raw(PROPOSALS), identity: "identity", groups: true },
   {
     kind: "verification",
     rows: (
@@ -111,7 +113,7 @@ const SOURCES: Source[] = [
       raw(`${stranded("'A finished task pays for it, and has no money left. Raise that task''s budget, or cancel this one.'", "budget")}
         from (${UNFUNDED}) u cross join tasks t on t.id = u.id where +t.status = 'queued' and t.blocked = 0`),
   },
-  { kind: "stranded", rows: unfitTasks },
+  { kind: "stranded", rows: unfitTasks, groups: true },
   {
     kind: "stranded",
     rows: () =>
@@ -149,13 +151,17 @@ interface ItemRow {
   chainIds?: string;
   tagged: string | null;
   taskIds?: string | null;
+  eachTagged: string | null;
   question?: string | null;
 }
 
-/** What the etag of the item `i`'s task is made of. */
-const TAGGED =
-  raw(`(select json_object('id', t.id, 'status', t.status, 'version', t.version, 'retries', t.retries, 'answers', t.answers,
-  'escalation', json_object('at', t.escalation ->> 'at', 'detail', t.escalation ->> 'detail')) from tasks t where t.id = i.taskId)`);
+const TAG = `json_object('id', t.id, 'status', t.status, 'version', t.version, 'retries', t.retries, 'answers', t.answers,
+  'escalation', json_object('at', t.escalation ->> 'at', 'detail', t.escalation ->> 'detail'))`;
+/** What the etag of the item `i`'s task is made of, and those of its `taskIds`. */
+const TAGGED = raw(`(select ${TAG} from tasks t where t.id = i.taskId)`);
+const EACH_TAGGED = raw(
+  `(select json_group_array(${TAG}) from json_each(i.taskIds) j cross join tasks t on t.id = j.value)`,
+);
 
 function etagOf(kind: AttentionKind, tagged: string | null): string | undefined {
   if (kind === "effect") return effectEtag({ happened: null, settledAt: null, settledBy: null });
@@ -165,7 +171,7 @@ function etagOf(kind: AttentionKind, tagged: string | null): string | undefined 
 function present(
   kind: AttentionKind,
   source: number,
-  { key, id, taskId, title, detail, since, reason, chainIds, taskIds, question, tagged }: ItemRow,
+  { key, id, taskId, title, detail, since, reason, chainIds, taskIds, question, tagged, eachTagged }: ItemRow,
 ): PlacedItem {
   return {
     key,
@@ -174,7 +180,7 @@ function present(
     effectId: kind === "effect" ? id : undefined,
     etag: etagOf(kind, tagged),
     ...(chainIds && { alarmId: id, chainIds: JSON.parse(chainIds) }),
-    ...(taskIds && { taskIds: JSON.parse(taskIds) }),
+    ...(taskIds && { taskIds: JSON.parse(taskIds), etags: (JSON.parse(eachTagged ?? "[]") as Tagged[]).map(taskEtag) }),
     ...(question && { question: JSON.parse(question) }),
     reason: reason ?? undefined,
     ...{ title, detail, since: iso(since), place: [source, id] },
@@ -207,7 +213,8 @@ export function attentionQueries(
   wanted: SQL = raw("1"),
 ): Record<`source${number}`, Query<PlacedItem[]>> {
   const queries = SOURCES.map((from, source) => {
-    const statement = sql`select *, ${TAGGED} as tagged from ${keyed(from, now, askers)} i where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
+    const statement = sql`select *, ${TAGGED} as tagged, ${from.groups ? EACH_TAGGED : raw("null")} as eachTagged
+      from ${keyed(from, now, askers)} i where id > ${source === after[0] ? after[1] : 0} and ${wanted} order by id limit ${limit}`;
     return [
       `source${source}`,
       mapQuery(plainRows<ItemRow>(statement), (found) => found.map((row) => present(from.kind, source, row))),

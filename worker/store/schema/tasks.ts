@@ -105,6 +105,7 @@ export const tasks = sqliteTable(
     index("tasks_stranded").on(t.id).where(sql`status = 'queued' and blocked = 2`),
     index("tasks_assigned").on(t.assignee).where(sql`status = 'queued' and assignee is not null`),
     index("tasks_scheduled").on(t.notBefore).where(sql`notBefore is not null and finishedAt is null`),
+    index("tasks_assignee").on(t.assignee).where(sql`assignee is not null`),
     index("tasks_late").on(t.dueAt).where(sql`dueAt is not null and finishedAt is null`),
     // The number is FREE_OUTAGES.
     index("tasks_outages").on(t.id).where(sql`outages >= 20 and finishedAt is null`),

@@ -37,11 +37,12 @@ export function withLineage(seeds: SQL): SQL {
     union select p.origin from up cross join tasks p on p.id = up.id) select id from up`;
 }
 
-/** The ids below a task, at any depth. With `followUps`, also those that have it as an origin. */
-export function descendants(id: number, followUps = false): SQL {
+/** The ids below a task or several, at any depth. With `followUps`, also those that have one as an origin. */
+export function descendants(roots: number | number[], followUps = false): SQL {
+  const ids = each([roots].flat());
   const origins = followUps ? "union select c.id from down cross join tasks c on c.origin = down.id" : "";
-  return sql`with recursive down(id) as (select ${id}
-    union select c.id from down cross join tasks c on c.parent = down.id ${raw(origins)}) select id from down where id != ${id}`;
+  return sql`with recursive down(id) as (${ids}
+    union select c.id from down cross join tasks c on c.parent = down.id ${raw(origins)}) select id from down where id not in (${ids})`;
 }
 
 /** One step along the wait graph that rules/cycles.ts describes: node 2n is task n's start, 2n + 1 its finish. */

@@ -32,8 +32,9 @@ export function gatedTask(id: number): Query<GatedTask | undefined> {
 
 /** The statuses that a filter lets through, or undefined for any. */
 function statusesOf({ status, open }: Input<"listTasks">): readonly Status[] | undefined {
-  if (open === undefined) return status && [status];
-  return [...(open ? OPEN_STATUSES : FINAL_STATUSES)].filter((one) => one === (status ?? one));
+  const named = status && [...new Set([status].flat())];
+  if (open === undefined) return named;
+  return [...(open ? OPEN_STATUSES : FINAL_STATUSES)].filter((one) => named?.includes(one) ?? true);
 }
 
 function hasStatus(statuses: readonly Status[] | undefined): SQL | undefined {
@@ -41,7 +42,7 @@ function hasStatus(statuses: readonly Status[] | undefined): SQL | undefined {
 }
 
 export function taskPage(filter: Input<"listTasks">, after: number | undefined, limit: number): Query<GatedTask[]> {
-  const { label, parent, project, q } = filter;
+  const { assignee, label, parent, project, q } = filter;
   const statuses = statusesOf(filter);
   const newest = filter.order === "newest";
   const direction = newest ? "desc" : "asc";
@@ -53,6 +54,7 @@ export function taskPage(filter: Input<"listTasks">, after: number | undefined, 
       after !== undefined && sql`${raw(`${place} ${newest ? "<" : ">"}`)} ${int(after)}`,
       group(among),
       project !== undefined && sql`t.project = ${project}`,
+      assignee !== undefined && sql`t.assignee = ${assignee}`,
       label !== undefined && carriesLabels([label]),
       match !== undefined && sql`search_index match ${match}`,
       // Text without a word, such as an emoji, is looked for in titles as it stands.
@@ -64,7 +66,9 @@ export function taskPage(filter: Input<"listTasks">, after: number | undefined, 
   const merged = (source: string, size: SQL): SQL => {
     if (!statuses || statuses.length < 2) return page(source, "t.id", size);
     const pages = statuses.map((status) => page(source, "t.id", int(limit), [status]));
-    return sql`select id from (select id from (${sql.join(pages, raw(" union all "))}) order by id ${raw(direction)} limit ${size})`;
+    // D1 takes only five terms in one union.
+    const all = pages.reduce((before, next) => sql`select id from (${before}) union all ${next}`);
+    return sql`select id from (select id from (${all}) order by id ${raw(direction)} limit ${size})`;
   };
   if (!match) return gatedTasks(merged("tasks t", int(limit)), `t.id ${direction}`);
 

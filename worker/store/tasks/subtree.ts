@@ -7,19 +7,19 @@ import { asJson, each, int, raw } from "../query.ts";
 import { descendants, lineage, OPEN } from "./graph.ts";
 import { ANSWERS_TO_OPERATOR } from "./twins.ts";
 
-/** The task's id, and those of its descendants that somebody holds. */
-export function withHeldDescendants(id: number): SQL {
-  return sql`select ${id} union select l.taskId from (${descendants(id)}) d
+/** The tasks' ids, and those of their descendants that somebody holds. */
+export function withHeldDescendants(...ids: number[]): SQL {
+  return sql`${each(ids)} union select l.taskId from (${descendants(ids)}) d
     cross join allocations l indexed by allocations_one_holder on l.taskId = d.id and l.endedAt is null`;
 }
 
 /** Cancels the open descendants that the draft has not: a tree can be too large to load. */
 export function cancelDescendants(
   draft: Draft,
-  id: number,
+  ids: number[],
   reason: string,
 ): Required<Pick<Extras, "writes" | "closed" | "ensures">> {
-  const open = sql`select t.id from (${descendants(id)}) d cross join tasks t on t.id = d.id where +t.status in ${raw(OPEN)}`;
+  const open = sql`select t.id from (${descendants(ids)}) d cross join tasks t on t.id = d.id where +t.status in ${raw(OPEN)}`;
   const data = { reason, changes: { status: "cancelled", escalation: null, finishedAt: iso(draft.now) } };
   return {
     writes: [
@@ -27,8 +27,8 @@ export function cancelDescendants(
       sql`update tasks set rev = rev + 1, status = 'cancelled', finishedAt = ${draft.now}, escalation = null, judgeAt = null, probeAt = null, awaitsVerifier = 0
         where id in (${open})`,
     ],
-    closed: descendants(id),
-    ensures: [sql`(select count(*) from (${withHeldDescendants(id)})) = 1`],
+    closed: descendants(ids),
+    ensures: [sql`(select count(*) from (${withHeldDescendants(...ids)})) = ${ids.length}`],
   };
 }
 

@@ -1,7 +1,9 @@
+import type { Input, Output } from "../../../../worker/protocol/table.ts";
+import { UserError } from "../../../common/user-error.ts";
 import type { Flag } from "../../input/flags.ts";
 import { append, parseNumber } from "../../input/values.ts";
-import { showStatus } from "../../views/tasks.ts";
-import type { Specs } from "../spec.ts";
+import { showDecided, showStatus } from "../../views/tasks.ts";
+import type { Spec, Specs } from "../spec.ts";
 import { taskFields } from "./tasks.ts";
 
 const reason = { about: "Why, for the record." };
@@ -22,10 +24,35 @@ function settling(name: string, happened: boolean): Flag {
   };
 }
 
+type Several = Input<"approve"> & { others?: number[] };
+
+/** Lets a decision's command take several ids, which then go as one `decide`. */
+function several(action: "approve" | "reject" | "cancel"): Spec<Input<"approve">, Output<"approve">> {
+  const spec: Spec<Input<"approve">, Output<"approve"> | Output<"decide">> = {
+    fields: { reason, ifMatch: { about: "The etag that you read; for several tasks, one for each, with commas." } },
+    rest: {
+      name: "id",
+      value: "id",
+      description: "More tasks. All are decided, or none.",
+      repeats: true,
+      apply: (input, text) => append(input, "others", parseNumber(text)),
+    },
+    send(board, { others, ...input }: Several, call) {
+      if (!others) return board[action](input, call);
+      const { id, ifMatch, ifVersion, ...rest } = input;
+      if (ifVersion !== undefined) throw new UserError("--if-version is for one task. Use --if-match.");
+      return board.decide({ ...rest, action, ids: [id, ...others], ifMatch: ifMatch?.split(",") }, call);
+    },
+    show: (reply) => ("decided" in reply ? showDecided(reply) : showStatus(reply)),
+  };
+  // Only its own `show` reads the reply.
+  return spec as Spec<Input<"approve">, Output<"approve">>;
+}
+
 export const decisionSpecs: Specs = {
-  approve: { ...decision, examples: ["muster approve 12"] },
-  reject: { ...decision, examples: ['muster reject 12 --reason "Not this quarter."'] },
-  cancel: { ...decision, examples: ['muster cancel 12 --reason "The feature was dropped."'] },
+  approve: { ...several("approve"), examples: ["muster approve 12", "muster approve 12 13 14"] },
+  reject: { ...several("reject"), examples: ['muster reject 12 --reason "Not this quarter."'] },
+  cancel: { ...several("cancel"), examples: ['muster cancel 12 --reason "The feature was dropped."'] },
   amend: {
     ...decision,
     examples: [
@@ -48,6 +75,19 @@ export const decisionSpecs: Specs = {
       dependsOn: replacing("depends-on"),
     },
     clears: true,
+  },
+  decide: {
+    examples: ['muster decide retry 12 13 14 --reason "The API is back."'],
+    positionals: ["action"],
+    fields: { reason, ids: { hidden: true, about: "Give the tasks' ids after the action." } },
+    rest: {
+      name: "id",
+      value: "id",
+      description: "The tasks.",
+      repeats: true,
+      apply: (input, text) => append(input, "ids", parseNumber(text)),
+    },
+    show: showDecided,
   },
   merge: { ...decision, examples: ["muster merge 13 --into 12"] },
   unmerge: { ...decision, examples: ["muster unmerge 13"] },

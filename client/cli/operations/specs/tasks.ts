@@ -1,4 +1,6 @@
+import { status } from "../../../../worker/protocol/tasks.ts";
 import { operations } from "../../../sdk/index.ts";
+import type { Flag } from "../../input/flags.ts";
 import { append, parseJson } from "../../input/values.ts";
 import { showCounts, showGraph } from "../../views/overview.ts";
 import { showContracts, showPlanned, showProposed, showSimilar, showTask, showTasks } from "../../views/tasks.ts";
@@ -20,6 +22,22 @@ export const taskFields = {
   notBefore: { about: "Hold it until then." },
   dedupKey: { about: "Tasks that share this key are twins, and only one runs." },
   needsOperator: { about: "Only an operator may admit it." },
+};
+
+export const taskFlag: Flag = {
+  name: "task",
+  value: "task",
+  description: "A title, or a task as JSON. Repeatable.",
+  repeats: true,
+  apply: (input, text) => append(input, "tasks", text.startsWith("{") ? parseJson(text) : { title: text }),
+};
+
+const statusFlag: Flag = {
+  name: "status",
+  value: "choice",
+  description: `One of ${status.options.join(", ")}; or several, with commas. Repeatable.`,
+  repeats: true,
+  apply: (input, text) => append(input, "status", ...text.split(/\s*,\s*/)),
 };
 
 export const taskSpecs: Specs = {
@@ -44,31 +62,25 @@ export const taskSpecs: Specs = {
       description: "A list of tasks in JSON or YAML; - is standard input.",
     },
     fields: { tasks: false },
-    flags: [
-      {
-        name: "task",
-        value: "task",
-        description: "A title, or a task as JSON. Repeatable.",
-        repeats: true,
-        apply: (input, text) => append(input, "tasks", text.startsWith("{") ? parseJson(text) : { title: text }),
-      },
-    ],
+    flags: [taskFlag],
     show: showPlanned,
   },
   listTasks: {
     words: "tasks",
     examples: [
       "muster tasks --open",
-      "muster tasks --status queued --label backend",
+      "muster tasks --status queued,active --label backend",
       'muster tasks "login test" --all --json',
     ],
     positionals: ["q"],
     fields: {
       q: { name: "search" },
+      status: false,
       open: { about: "Only tasks that are not done, rejected, duplicate or cancelled." },
       label: { about: "Only tasks with this label." },
       parent: { about: "Only this task's children." },
     },
+    flags: [statusFlag],
     show: ({ tasks }) => showTasks(tasks),
   },
   getTask: { words: "show", examples: ["muster show 12"], show: showTask },

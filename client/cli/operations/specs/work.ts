@@ -4,7 +4,7 @@ import type { Fields } from "../../input/values.ts";
 import { append, merge, splitPair } from "../../input/values.ts";
 import { showAllocation, showAllocations } from "../../views/allocations.ts";
 import { showDemand } from "../../views/overview.ts";
-import { showStatus } from "../../views/tasks.ts";
+import { showSpawned, showStatus } from "../../views/tasks.ts";
 import {
   showClaim,
   showContinue,
@@ -16,6 +16,7 @@ import {
 } from "../../views/work.ts";
 import type { Specs } from "../spec.ts";
 import { waitingClaim } from "../waiting-claim.ts";
+import { taskFlag } from "./tasks.ts";
 
 function judging(result: string, description: string): Flag {
   const apply = (input: Fields, text: string): void => {
@@ -88,6 +89,13 @@ export const workSpecs: Specs = {
     fields: { summary: { about: "What you did, for the verifier and for tasks that depend on this one." } },
     show: showSubmit,
     declines: ({ task, deferred }) => !deferred && task.status !== "done" && task.status !== "verifying",
+  },
+  spawn: {
+    examples: [`muster spawn 7 --task "Read the sources" --task '{"title":"Read a paper","input":{"id":41}}'`],
+    listField: "tasks",
+    fields: { tasks: false },
+    flags: [taskFlag],
+    show: showSpawned,
   },
   release: {
     examples: ['muster release 7 --note "The parser is done; the tests are not."'],
