@@ -55,6 +55,7 @@ export function formatAnswer(hook: Hook, words: string): object {
     event === "PreToolUse"
       ? { permissionDecision: "deny", permissionDecisionReason: text }
       : { additionalContext: text };
-  const ending = hook.endsTurn && { continue: false, stopReason: text };
+  // Codex takes `continue` before a tool for a failed hook, and would run the denied call.
+  const ending = hook.endsTurn && event !== "PreToolUse" && { continue: false, stopReason: text };
   return { ...ending, hookSpecificOutput: { hookEventName: event, ...answer } };
 }

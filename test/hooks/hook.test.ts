@@ -73,7 +73,7 @@ async function session(tool, role = "worker") {
       event === "Stop"
         ? { decision: "block", reason: words }
         : {
-            ...(/end your turn\.$/.test(words) && { continue: false, stopReason: words }),
+            ...(event !== "PreToolUse" && /end your turn\.$/.test(words) && { continue: false, stopReason: words }),
             hookSpecificOutput: { hookEventName: event, ...inner },
           },
     );

@@ -61,7 +61,8 @@ export async function preToolUse(hook: Hook): Promise<string | undefined> {
     const unread = nextPart(hook);
     if (unread) return `Read this first, and then make the call again. ${unread}`;
     const denial = await judge(hook);
-    if (denial) return paragraphs(denial, await watchForLoops(hook, denial));
+    // A fault in counting the call must not lift its denial.
+    if (denial) return paragraphs(denial, await watchForLoops(hook, denial).catch(() => undefined));
     await followMove(hook, true);
     await hook.unlessDown(() => heartbeatIfDue(hook));
     return undefined;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newBoard } from "../../support/board.ts";
+import { newBoard, refusal } from "../../support/board.ts";
 
 const SAME = { tool: "search", input: { q: "tides" }, result: "nothing" };
 
@@ -67,4 +67,12 @@ test("spend is gathered, is all booked, and ends the job at its budget", async (
   expect(turns).toBe(100);
   expect(await task()).toMatchObject({ escalation: { reason: "budget" }, spent: { tokens: 1001 } });
   expect(requests.filter((url) => url.endsWith("/heartbeat")).length).toBeLessThan(20);
+});
+
+test("only an operator may all but turn the rule off", async () => {
+  const { board } = await setUp({ budget: { repeats: 1_000 } });
+  const planner = await board.agent("coordinator");
+  const propose = (repeats) => planner.propose({ title: `Allow ${repeats}`, budget: { repeats } });
+  expect(await refusal(propose(61))).toMatchObject({ code: "over_limit", field: "budget.repeats" });
+  expect((await propose(60)).task.contract.budget.repeats).toBe(60);
 });

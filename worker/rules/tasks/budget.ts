@@ -6,6 +6,8 @@ import { policyIn } from "../projects/settings.ts";
 import { refuseField } from "../refusal.ts";
 
 const WARNING_SHARE = 0.8;
+/** Unless `maxBudget` names another bound, so that an agent cannot file work with this brake off. */
+const MOST_REPEATS = 60;
 
 /** A capped amount of money on one task, in whole tokens or micro-dollars. */
 export interface MoneyBudget {
@@ -75,7 +77,8 @@ export function spentBudget(task: TaskRow): string | undefined {
 export function grantBudget(draft: Draft, base: Budget, asked: BudgetInput = {}, field = "budget"): Budget {
   const budget = { ...base, ...asked };
   if (draft.actor.role === "operator") return budget;
-  for (const [measure, max] of Object.entries(draft.policy.maxBudget) as [keyof Budget, number][]) {
+  const most = { repeats: MOST_REPEATS, ...draft.policy.maxBudget };
+  for (const [measure, max] of Object.entries(most) as [keyof Budget, number][]) {
     if ((asked[measure] ?? 0) > max)
       refuseField("over_limit", `${field}.${measure}`, `maxBudget allows at most ${max}.`);
   }
