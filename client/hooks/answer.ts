@@ -55,7 +55,6 @@ export function formatAnswer(hook: Hook, words: string): object {
     event === "PreToolUse"
       ? { permissionDecision: "deny", permissionDecisionReason: text }
       : { additionalContext: text };
-  // Codex takes `continue` before a tool for a failed hook, and would run the denied call.
-  const ending = hook.endsTurn && event !== "PreToolUse" && { continue: false, stopReason: text };
+  const ending = hook.endsTurn && { continue: false, stopReason: text };
   return { ...ending, hookSpecificOutput: { hookEventName: event, ...answer } };
 }

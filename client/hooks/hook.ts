@@ -69,6 +69,7 @@ export class Hook {
     this.memory.set("lastHeld", held.allocation.id);
     this.memory.set("pulseDueAt", undefined);
     this.memory.set("news", undefined);
+    this.memory.set("mustStop", undefined);
     this.memory.set("unsaid", undefined);
     this.memory.set("measured", { allocationId: held.allocation.id, root: this.workspace.root, starts: {} });
     const checkout = markStart && this.checkout(held);

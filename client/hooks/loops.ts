@@ -14,8 +14,21 @@ function callOf({ tool, input }: Payload, result: unknown): ToolCall {
 }
 
 function endTurn(hook: Hook, words: string): string {
-  hook.endsTurn = true;
-  return `${words} Stop working, and end your turn.`;
+  const order = `${words} Stop working, and end your turn.`;
+  hook.memory.set("mustStop", order);
+  return order;
+}
+
+/**
+ * Denies the calls of an agent that was told to stop. That is also when Claude Code lets a hook end the turn: after a
+ * call that failed, it does not. Codex never does.
+ */
+export function enforceStop(hook: Hook): string | undefined {
+  const order = hook.memory.get("mustStop");
+  hook.endsTurn = order !== undefined && hook.identity.isClaude && !hook.payload.subagent;
+  // No Stop follows a turn that a hook has ended, and the user's next prompt must not be denied.
+  if (hook.endsTurn) hook.memory.set("mustStop", undefined);
+  return order;
 }
 
 /** Counts the run as a step, so that a streak of such runs escalates the task. */

@@ -26,6 +26,8 @@ interface Remembered {
   /** The tool calls of the run, by allocation and subagent. */
   calls: Record<string, CallHistory>;
   subagentCalls: Record<string, CallHistory>;
+  /** Why the agent must end its turn, once its loop has cost it the task. */
+  mustStop: string;
   /** The rest of a brief that was too long for one answer. */
   unsaid: string;
   /** Stop has asked whether the agent waits for a background command, and it has used no tool since. */

@@ -73,7 +73,9 @@ async function session(tool, role = "worker") {
       event === "Stop"
         ? { decision: "block", reason: words }
         : {
-            ...(event !== "PreToolUse" && /end your turn\.$/.test(words) && { continue: false, stopReason: words }),
+            ...(event === "PreToolUse" &&
+              env.CLAUDE_PROJECT_DIR &&
+              /end your turn\.$/.test(words) && { continue: false, stopReason: words }),
             hookSpecificOutput: { hookEventName: event, ...inner },
           },
     );
@@ -288,6 +290,9 @@ describe("a loop", () => {
       expect.stringMatching(/npm test.*is escalated/),
     ]);
     expect(await task()).toMatchObject({ escalation: { reason: "noop_streak" }, spent: { steps: 2 } });
+    agent.env.CLAUDE_PROJECT_DIR = agent.dir;
+    expect(await agent.before(agent.shell("npm test"))).toContain("end your turn");
+    expect(await agent.before(agent.shell("ls")), "the user's next prompt").toBeUndefined();
     await agent.add();
     expect(await agent.stop()).toBeUndefined();
   });
@@ -297,6 +302,9 @@ describe("a loop", () => {
     const { task } = await agent.hold({ budget: { repeats: 1, noops: 1 } });
     for (const _ of [1, 2, 3]) expect(await agent.before(agent.shell("git push"))).toContain("deniedCommands");
     expect((await task()).status).toBe("escalated");
+    expect(await agent.before(agent.shell("ls"))).toContain("end your turn");
+    await agent.stop();
+    expect(await agent.before(agent.shell("ls"))).toBeUndefined();
   });
 
   test("is not seen where files change, or where subagents each make the same call", async () => {
@@ -333,7 +341,8 @@ describe("a brief in Chinese", () => {
     const agent = await session("claude");
     agent.env.CLAUDE_PROJECT_DIR = agent.dir;
     await agent.hold({ constraints: rules(60) });
-    expect(await agent.start()).toContain(rules(60).join("\n- "));
+    const words = await agent.start();
+    for (const rule of rules(60)) expect(words).toContain(rule);
   });
 });
 

@@ -36,11 +36,13 @@ const hasTask = ({ body }) => JSON.stringify(body).includes("Mend the build");
 
 describe.skipIf(!hasHarnesses())("the hooks in a real session", () => {
   test.each(["claude", "codex"])("of %s warn of a failing command that is repeated, and escalate it", async (tool) => {
-    const loop = (request) => (hasTask(request) && request.turn < 40 ? { run: "ls missing" } : { say: "Ready." });
+    const loop = (request) => (hasTask(request) && request.turn < 14 ? { run: "ls missing" } : { say: "Ready." });
     const { model, task, printed } = await session(tool, { budget: { repeats: 3, noops: 2 } }, loop);
     expect(task.escalation?.reason, printed).toBe("noop_streak");
     expect(JSON.stringify(model.requests.at(-1).body)).toContain("More repeats will end this run");
-    expect(model.requests.length).toBeLessThan(15);
+    // Claude Code lets a hook end the turn. In Codex, it can only deny each further call.
+    if (tool === "claude") expect(model.requests.at(-1).turn).toBeLessThan(11);
+    else expect(model.requests.at(-1).results.at(-1)).toMatch(/is escalated|You hold no task/);
   });
 
   test("of claude let it wait for a subagent, whose work is then its step", async () => {

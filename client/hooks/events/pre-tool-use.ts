@@ -8,7 +8,7 @@ import { guardSubmit } from "../guards/submit.ts";
 import { ASK_TOOLS, editedPaths, SUBMIT_TOOL, shellCommand } from "../guards/tools.ts";
 import { heartbeatIfDue } from "../heartbeat.ts";
 import type { Hook } from "../hook.ts";
-import { watchForLoops } from "../loops.ts";
+import { enforceStop, watchForLoops } from "../loops.ts";
 import { followMove } from "../moves.ts";
 import { paragraphs } from "../payload.ts";
 import { definitionOf } from "../roles.ts";
@@ -58,6 +58,8 @@ async function judge(hook: Hook): Promise<string | undefined> {
 /** Says why a tool call is denied, if it is. It also renews the lease, since the call may be long, or fail. */
 export async function preToolUse(hook: Hook): Promise<string | undefined> {
   try {
+    const order = enforceStop(hook);
+    if (order) return order;
     const unread = nextPart(hook);
     if (unread) return `Read this first, and then make the call again. ${unread}`;
     const denial = await judge(hook);

@@ -10,6 +10,7 @@ export async function sessionStart(hook: Hook): Promise<string | undefined> {
   // The agent no longer remembers what it was told.
   memory.set("offered", undefined);
   memory.set("shown", undefined);
+  memory.set("mustStop", undefined);
   memory.set("unsaid", undefined);
   // It must read again what it has forgotten, and that is no loop.
   memory.set("calls", undefined);

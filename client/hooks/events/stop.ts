@@ -47,6 +47,7 @@ async function stopVerification({ board, memory }: Hook, { allocation }: HeldTas
 /** Records the turn as a step, and says why the agent must go on, if it must. */
 export async function stop(hook: Hook): Promise<string | undefined> {
   if (hook.identity.supervised) return undefined;
+  hook.memory.set("mustStop", undefined);
   const resumed = await hook.resume();
   const { held } = hook;
   const waits = isWaiting(hook);
