@@ -180,6 +180,7 @@ test("a twin of reverted work runs, where a twin of standing work is merged", as
 
   await land((await admin.revert({ id })).task.id);
   const late = await add("Add totals", { dedupKey: "totals" });
+  expect((await refusal(admin.merge({ id: late, into: id }))).detail).toMatch(/was reverted/);
   expect((await worker.claim()).allocation.taskId).toBe(late);
   await expectSound();
 });

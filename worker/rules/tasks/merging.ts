@@ -39,6 +39,9 @@ export function merge(draft: Draft, replaced: MergeSide, into: MergeSide, reason
   if (task === survivor) refuseField("invalid", "into", "a task cannot be merged into itself.");
   expectStatus(task, ["proposed", "queued"], "merge it");
   expectStatus(survivor, [...OPEN_STATUSES, "done"], "survive a merge");
+  // Only a revert takes the horizon from work that was done here.
+  if (survivor.status === "done" && survivor.result?.how !== "imported" && into.facts.twinHorizon === null)
+    refuseField("wrong_status", "into", `task ${survivor.id} was reverted, so it stands for no other.`);
   if (areLinked(into, replaced)) {
     refuse("cycle", `Tasks ${task.id} and ${survivor.id} are joined by an edge, so they run in turn.`, {
       cycle: [task.id, survivor.id, task.id],
