@@ -96,6 +96,15 @@ CREATE TABLE `console_sessions` (
 	`expiresAt` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `refused_effects` (
+	`taskId` integer NOT NULL,
+	`effectId` integer NOT NULL,
+	PRIMARY KEY(`taskId`, `effectId`),
+	FOREIGN KEY (`taskId`) REFERENCES `tasks`(`id`) ON UPDATE no action ON DELETE no action,
+	FOREIGN KEY (`effectId`) REFERENCES `effects`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
+CREATE INDEX `refused_effects_effect` ON `refused_effects` (`effectId`);--> statement-breakpoint
 DROP INDEX `tasks_ready_labels`;--> statement-breakpoint
 DROP INDEX `tasks_ready`;--> statement-breakpoint
 DROP INDEX `tasks_awaiting`;--> statement-breakpoint

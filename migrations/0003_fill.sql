@@ -29,6 +29,12 @@ select taskId, kind, actor, coalesce((select role from roles where name = actor 
   'operator'), at, question, body
 from said where body != '' and not exists (select 1 from comments) order by seq, kind;
 --> statement-breakpoint
+-- The once-only keys that tasks were refused.
+insert into refused_effects (taskId, effectId)
+select r.taskId, max(e.id) from events r join effects e on e.onceKey = r.data ->> 'onceKey' and e.createdAt <= r.at
+where r.type = 'effect.requested' and not r.data ->> 'allowed' and not exists (select 1 from refused_effects)
+group by r.seq on conflict do nothing;
+--> statement-breakpoint
 -- All spend so far, from the event log.
 insert into spend (at, taskId, agent, project, tokens, microUsd)
   select at - at % 900000, taskId, actor, '', total(data ->> 'tokens'), total(round((data ->> 'usd') * 1e6)) from events

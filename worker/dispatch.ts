@@ -1,4 +1,5 @@
 import * as exported from "./operations/index.ts";
+import { replayNow } from "./operations/replays.ts";
 import { settleDue } from "./operations/sweep/due.ts";
 import { ROLES, type Role } from "./protocol/agents.ts";
 import type { Problem } from "./protocol/problems.ts";
@@ -31,6 +32,8 @@ export interface Invocation {
   /** Reads the raw input. It is not called for a caller who is already known to be over the rate limit. */
   input: () => unknown;
   idempotencyKey?: string;
+  /** The same on a client's own retries of one call, and on no other request. */
+  callId?: string;
   signal?: AbortSignal;
   /** Called when the idempotency key already has a result, so that this call writes nothing. */
   onReplay?: () => void;
@@ -73,7 +76,8 @@ async function runOrReplay(ctx: Context, { name, onReplay }: Invocation, input: 
     onReplay?.();
     const { problem } = error.result as { problem?: Problem };
     if (problem) throw new Refusal(problem.code, problem.detail, problem);
-    return handler.replay ? handler.replay(ctx, error.result as never) : ctx.complete(error.result);
+    const first = handler.replay ? await handler.replay(ctx, error.result as never) : ctx.complete(error.result);
+    return replayNow(ctx, name, input, first);
   }
 }
 
@@ -96,7 +100,14 @@ export async function execute(services: Services, limiter: RateLimiter, invocati
     const ask = name === "claim" ? askOf(input as Input<"claim">) : undefined;
     if (session.caller) services.noteCaller?.(session.caller, ask);
   };
-  const call = new Call(services, { credential, idempotency, signal, admit: admitWithInput, settleDue });
+  const call = new Call(services, {
+    credential,
+    idempotency,
+    callId: invocation.callId?.slice(0, KEY_CHARS),
+    signal,
+    admit: admitWithInput,
+    settleDue,
+  });
   const reply = await attempt(call, (ctx) => runOrReplay(ctx, invocation, input as never));
   if (name === "updatePolicy") limiter.reset();
   return reply;

@@ -33,6 +33,7 @@ export function closedGates(ledger: Ledger, task: TaskRecord, now: number): Allo
     approval: ancestry.some(({ status }) => status === "proposed"),
     dependency: dependencies.some(({ status }) => status !== "done"),
     children: tasks.openAmong(tasks.children(task)).length > 0,
+    effect: ledger.awaitsEffect(task.id),
     time: task.notBefore !== null && Date.parse(task.notBefore) > now,
     assignee: assignee !== undefined && (assignee.status !== "active" || assignee.role !== "worker"),
     scope: task.contract.scope.length > 0 && underWay.some((other) => overlap(task, other)),

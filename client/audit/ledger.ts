@@ -40,6 +40,8 @@ export class Ledger {
   readonly holders = new Map<number, Lease>();
   /** The once-only keys that are taken. */
   readonly onceKeys = new Map<string, OnceKey>();
+  /** For each once-only key that is unsettled, the other tasks that were refused it. */
+  readonly awaiting = new Map<string, Set<number>>();
   readonly facts = new Map<string, Json>();
 
   apply(event: BoardEvent): void {
@@ -83,9 +85,11 @@ export class Ledger {
       case "effect.requested":
         if (event.data.onceKey !== null && event.data.allowed)
           this.onceKeys.set(event.data.onceKey, { taskId: task.id, happened: null });
+        else if (event.data.onceKey !== null) this.#await(event.data.onceKey, task.id);
         break;
       case "effect.settled":
         if (event.data.onceKey === null) break;
+        this.awaiting.delete(event.data.onceKey);
         if (event.data.happened) this.onceKeys.set(event.data.onceKey, { taskId: task.id, happened: true });
         else this.onceKeys.delete(event.data.onceKey);
         break;
@@ -106,6 +110,17 @@ export class Ledger {
         if (event.data.keptApartFrom) past.apartFrom.push(event.data.keptApartFrom);
         break;
     }
+  }
+
+  #await(key: string, taskId: number): void {
+    const holder = this.onceKeys.get(key);
+    if (holder?.happened === null && holder.taskId !== taskId)
+      this.awaiting.set(key, (this.awaiting.get(key) ?? new Set<number>()).add(taskId));
+  }
+
+  /** Whether the task was refused the key of an effect whose fate nobody knows. */
+  awaitsEffect(taskId: number): boolean {
+    return [...this.awaiting.values()].some((tasks) => tasks.has(taskId));
   }
 
   #charge({ seq, data }: EventOf<"spend.recorded">): void {

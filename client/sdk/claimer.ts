@@ -23,6 +23,7 @@ export function claimer(
       if (seen.allocation === null && !seen.claimable) return seen;
     }
     const claimed = await board.claim({ ...terms, waitSeconds: 0 });
+    if (claimed.allocation === null && claimed.ended) return undefined;
     foundNothing = claimed.allocation === null && waitSeconds > 0;
     return foundNothing ? undefined : claimed;
   };

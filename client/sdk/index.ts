@@ -4,7 +4,7 @@ export { type Client, createClient } from "./client.ts";
 export { isOutage, isRefusal, MusterError, type Refusal, UnreachableError } from "./errors.ts";
 export type { EventOf, EventOptions } from "./events.ts";
 export { Job } from "./job.ts";
-export type { EffectOutcome } from "./job-effect.ts";
+export { DidNotHappen, type EffectOutcome } from "./job-effect.ts";
 export { defineTask, type KindHandler, type TaskDefinition, type TaskKind } from "./kinds.ts";
 export type { ListItem, ListName } from "./lists.ts";
 export type { MailHandler } from "./mail.ts";

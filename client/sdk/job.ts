@@ -140,7 +140,8 @@ export class Job<In = Json, State = Record<string, Json>> {
 
   /**
    * Runs `fn` at most once on the whole board. Hand its argument to the provider as the idempotency key.
-   * If `fn` throws, nobody knows whether it happened, so the effect stays unsettled.
+   * If `fn` throws, nobody knows whether it happened, so the effect stays unsettled, unless it threw `DidNotHappen`.
+   * If the key is held by an effect that is unsettled, the job ends, and its task comes back after the settle.
    * On a board that was restored, it first waits for an operator's go-ahead.
    *
    * @example await job.effect("refund-1182", "payments:refunds", (key) => provider.refund(1182, key));
@@ -155,6 +156,8 @@ export class Job<In = Json, State = Record<string, Json>> {
       request: (input) => this.#requestEffect(input),
       // A receipt is worth sending even after the job has ended.
       settle: (input) => this.#controls.resend((options) => this.#board.settleEffect(input, options)),
+      list: (input) => this.#controls.resend(() => this.#board.listEffects(input)),
+      release: (input) => this.release(input),
     };
     return this.#controls.trackEffect(runEffect(calls, onceKey, target, fn));
   }

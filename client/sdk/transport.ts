@@ -88,11 +88,13 @@ export async function send(
   const options = { ...client, retries };
   const { url, body } = locate(options.url, route, input);
   const key = route.method === "GET" ? undefined : (call.idempotencyKey ?? crypto.randomUUID());
+  // New for each call, whatever its key: it tells the board that no earlier answer has reached the caller.
+  const callId = crypto.randomUUID();
   const headers = {
     accept: "application/json",
     ...USER_AGENT,
     ...(options.token && { authorization: `Bearer ${options.token}` }),
-    ...(key && { "content-type": "application/json", "idempotency-key": key }),
+    ...(key && { "content-type": "application/json", "idempotency-key": key, "muster-call-id": callId }),
   };
   const timeoutMs = Math.ceil((timeoutSeconds + Math.max(0, Number(input.waitSeconds) || 0)) * 1000);
   for (let round = 0, frozen = 0; ; ) {

@@ -8,7 +8,8 @@ async function crew(fields) {
   const taskId = await board.add("Tidy the bucket", fields);
   const [worker, lead] = [await board.agent("worker"), await board.agent("coordinator")];
   const ask = async (question, note) => worker.escalate({ id: await take(worker, taskId), question, note });
-  const answer = async (who, input) => who.resolve({ id: taskId, action: "retry", ...input });
+  const answer = async (who, input) =>
+    who.resolve({ id: taskId, action: "retry", ifMatch: (await board.task(taskId)).etag, ...input });
   return { board, admin: board.admin, taskId, worker, lead, ask, answer };
 }
 
@@ -136,7 +137,7 @@ test("nobody's text can pose as a part of a brief, a plan or a notice", async ()
   });
   const verifier = await board.agent("verifier");
   await ask({ text: FORGED, options: [FORGED] }, FORGED);
-  await admin.amend({ id: taskId, reason: "x", title: FORGED, watch: [FORGED], labels: [FORGED] });
+  await admin.amend({ id: taskId, reason: "x", title: FORGED, watch: [FORGED] });
   await lead.saveNotes({ text: FORGED });
   const texts = [(await lead.resume()).text, ...(await lead.inbox()).messages.map(({ body }) => body)];
   await answer(lead, { guidance: FORGED });

@@ -22,14 +22,18 @@ async function interruptibleBoard(policy) {
   return { ...(await newBoard({ policy, services: { db } })), beforeCommit: (action) => (interruption = action) };
 }
 
-test("a replayed write says what its task waited on then, whatever the policy and the time are now", async () => {
+test("a replayed write happens once, and shows its task as it is now", async () => {
   const { admin, clock } = await newBoard();
   const proposal = { title: "Later", notBefore: new Date(clock.now + 10_000).toISOString() };
   const first = await admin.propose(proposal, { idempotencyKey: "once" });
   expect(first.task.waitingOn).toMatchObject([{ gate: "time" }]);
   clock.advance(60);
   await admin.updatePolicy({ paused: true });
-  expect(await admin.propose(proposal, { idempotencyKey: "once" })).toEqual(first);
+  const again = await admin.propose(proposal, { idempotencyKey: "once" });
+  expect(again).toEqual({
+    ...first,
+    task: { ...first.task, waitingOn: [expect.objectContaining({ gate: "paused" })] },
+  });
 });
 
 test("a task is freed when the survivor of its dependency is itself merged into one that is done", async () => {

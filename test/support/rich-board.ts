@@ -54,6 +54,7 @@ async function workTasks({ admin }, { w1, w2, v1, ci }, refs) {
   const { effect } = await w1.requestEffect({ id, target: "payments:refunds", onceKey: "refund-1182" });
   await w1.settleEffect({ id: effect.id, happened: true, result: { receipt: "r-77" } });
   await w1.attach({ id: refs.refund, allocationId: id, key: "run", kind: "transcript", parts: await partsOf(AWKWARD) });
+  await w1.requestEffect({ id, target: "payments:refunds", onceKey: "refund-1182" });
   await w1.saveNotes({ text: AWKWARD });
   await w1.saveCursor({ name: "mailer", seq: 3 });
   return id;

@@ -1,8 +1,10 @@
 import { expectGoAhead } from "../rules/backup.ts";
-import { askForEffect, settle } from "../rules/effects.ts";
+import { askForEffect, keyFreed, settle, whyTaken } from "../rules/effects.ts";
+import { onceKeyFor } from "../rules/once-keys.ts";
 import { presentEffect } from "../rules/present.ts";
 import { refuse } from "../rules/refusal.ts";
 import { liftUnsettled } from "../rules/tasks/lifecycle.ts";
+import { rereadDue } from "../rules/work/leases.ts";
 import { brakeSpending } from "../rules/work/spending.ts";
 import type { Handler } from "../runtime/handler.ts";
 import { pageOf, placeIn, rowsToRead } from "../runtime/paging.ts";
@@ -12,6 +14,7 @@ import {
   effectsUnchanged,
   givenKey,
   insertEffect,
+  insertRefusal,
   keyHolder,
   keyOfEffect,
   NEWEST_EFFECT,
@@ -26,40 +29,56 @@ import { openAllocation, refuseIfEnded } from "./work/allocation.ts";
 export const requestEffect: Handler<"requestEffect"> = async (ctx, input) => {
   const opened = await openAllocation(ctx, input, {
     kind: "work",
-    fresh: true,
     load: { taken: keyHolder(givenKey(input.onceKey)) },
   });
   const { draft, allocation, task, loaded } = opened;
   brakeSpending(draft, task);
   await refuseIfEnded(ctx, opened);
-  askForEffect(draft, allocation, input, { taken: loaded.taken, window: ctx.caller });
+  const onceKey = onceKeyFor(draft, task, input);
+  if (onceKey !== null && allocation.rereadReason === keyFreed(onceKey)) allocation.rereadReason = null;
+  const due = rereadDue(allocation);
+  if (due) await ctx.commitRefusal(draft, due);
+  const { taken } =
+    onceKey === (input.onceKey ?? null) ? loaded : await ctx.load({ taken: keyHolder(givenKey(onceKey)) });
+  askForEffect(draft, allocation, { target: input.target, onceKey }, { taken, window: ctx.caller });
   await refuseIfEnded(ctx, opened);
 
   // Recovery ends every allocation, so the fence also guards this.
-  if (input.onceKey !== undefined && !loaded.taken) expectGoAhead(ctx.session.backupState);
+  if (onceKey !== null && !taken) expectGoAhead(ctx.session.backupState);
   const { unread } = ctx.session;
   const counted = countMutations(draft, 1);
-  if (loaded.taken) return ctx.commit(draft, { effect: presentEffect(loaded.taken), allowed: false, unread }, counted);
+  if (taken) {
+    return ctx.commit(
+      draft,
+      { effect: presentEffect(taken), allowed: false, reason: whyTaken(task.id, taken), unread },
+      {
+        requires: [effectsUnchanged([taken])],
+        writes: [...counted.writes, ...insertRefusal(task.id, taken.id)],
+        ensures: counted.ensures,
+      },
+    );
+  }
   const effect = {
     ...{
       taskId: task.id,
       allocationId: allocation.id,
       agent: allocation.agent,
       target: input.target,
-      onceKey: input.onceKey ?? null,
+      onceKey,
     },
     ...{ happened: null, result: null, createdAt: ctx.now, settledAt: null, settledBy: null },
   };
   // If another call takes the key first, the unique index aborts this batch.
-  return ctx.commit(
+  const stored = await ctx.commit(
     draft,
-    { effect: presentEffect({ id: 0, ...effect }), allowed: true, unread },
+    { effect: { id: 0 }, allowed: true, unread, callId: ctx.call.id },
     {
       writes: [...counted.writes, ...insertEffect(effect)],
       ensures: counted.ensures,
       fill: { "$.effect.id": NEWEST_EFFECT },
     },
   );
+  return { effect: presentEffect({ ...stored.effect, ...effect }), allowed: true, unread };
 };
 
 export const settleEffect: Handler<"settleEffect"> = async (ctx, { id, ...outcome }) => {
@@ -79,7 +98,7 @@ export const settleEffect: Handler<"settleEffect"> = async (ctx, { id, ...outcom
     // Of two last settles at once, one must see the other, or neither would lift the escalation.
     {
       requires: [effectsUnchanged([effect]), unsettledCount(effect.taskId, unsettled)],
-      writes: [storeSettlement(settled)],
+      writes: storeSettlement(settled),
     },
   );
 };

@@ -57,6 +57,7 @@ export const ALLOCATION_GATES = [
   "approval",
   "dependency",
   "children",
+  "effect",
   "time",
   "assignee",
   "scope",

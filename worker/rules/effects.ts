@@ -1,5 +1,6 @@
 import type { Json } from "../protocol/common.ts";
 import { LIMITS } from "../protocol/limits.ts";
+import { quote } from "../protocol/quote.ts";
 import type { Draft } from "./draft.ts";
 import { effectEtag } from "./etags.ts";
 import type { Actor, AllocationRow, EffectRow } from "./model.ts";
@@ -17,11 +18,11 @@ import { expectInScope, expectWithinPolicy, type MutationWindow, wouldPass } fro
 export function askForEffect(
   draft: Draft,
   allocation: AllocationRow,
-  input: { target: string; onceKey?: string },
+  input: { target: string; onceKey: string | null },
   known: { taken: EffectRow | undefined; window: MutationWindow },
 ): void {
   const task = draft.task(allocation.taskId);
-  const { target, onceKey = null } = input;
+  const { target, onceKey } = input;
   expectInScope(draft, task, "target", [target]);
   expectWithinPolicy(draft, known.window, 1);
   const passed = wouldPass(task, { steps: 0, mutations: 1 });
@@ -32,6 +33,37 @@ export function askForEffect(
   task.mutations += 1;
   renew(draft, allocation);
   draft.log("effect.requested", task, { allocationId: allocation.id, target, onceKey, allowed: !known.taken });
+}
+
+/** Why a holder that was refused this key must re-read, unless it asks for the key again first. */
+export function keyFreed(onceKey: string): string {
+  return `The effect that held the once-only key ${quote(onceKey, "inline")} did not happen. Ask for it again.`;
+}
+
+/** Why a task may not make a change whose key this effect holds or held, and what it should do. */
+export function whyTaken(taskId: number, { id, taskId: holder, happened }: EffectRow): string {
+  if (happened) return `It has happened already, as effect ${id} of task ${holder}.`;
+  if (happened === false) return `Effect ${id} did not happen, and its key was freed. Ask again, in a new request.`;
+  if (holder === taskId)
+    return `Effect ${id} of this task is unsettled. Find out whether it happened and settle it, or escalate.`;
+  return `Nobody knows yet whether effect ${id} of task ${holder} happened. Release this task: it comes back once that is settled.`;
+}
+
+/** Only a client's own retry within one call hears "allowed" again: any other caller may have acted on the first answer. */
+export function answerToReplay(
+  allocation: AllocationRow,
+  effect: EffectRow,
+  first: { allowed: boolean; sameCall: boolean },
+): { allowed: boolean; reason?: string } {
+  if (!first.allowed || effect.happened !== null)
+    return { allowed: false, reason: whyTaken(allocation.taskId, effect) };
+  if (first.sameCall) return { allowed: true };
+  const next =
+    effect.onceKey === null ? "If it was not" : `Find out, and settle effect ${effect.id}. If it did not happen`;
+  return {
+    allowed: false,
+    reason: `This request was allowed before, so the change may have been made. ${next}, ask again in a new request.`,
+  };
 }
 
 /** An operator may settle an effect before its worker can, and the worker's receipt must not be lost for that. */

@@ -90,6 +90,8 @@ export interface LoadedTask extends TaskRow {
   hasOpenChildren: boolean;
   projectSettings?: ProjectSettings;
   unsettledEffects: number;
+  /** Other tasks' unsettled effects, under whose keys it was refused. */
+  awaitedEffects: number;
 }
 
 export interface AllocationRow {

@@ -12,6 +12,7 @@ const POLL_MS = 10_000;
 export interface CallOptions {
   credential: Credential;
   idempotency?: { key: string; request: string };
+  callId?: string;
   signal?: AbortSignal;
   /** Refuses a caller who may not make this call. */
   admit?: (session: Session, call: Call) => void | Promise<void>;
@@ -28,6 +29,8 @@ export class Call {
   readonly services: Services;
   readonly options: CallOptions;
   readonly db: Database;
+  /** Tells a retry by a caller that cannot have seen the first answer from any other replay. */
+  readonly id: string;
   /** Whether the doorbell chose this call over other waiters. */
   woken = false;
   hasWaited = false;
@@ -38,6 +41,7 @@ export class Call {
     this.services = services;
     this.options = options;
     this.db = db;
+    this.id = options.callId || crypto.randomUUID();
   }
 
   /** The board acting by itself, within this request's budget of round trips. */

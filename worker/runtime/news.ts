@@ -7,7 +7,7 @@ import type { News } from "./bell.ts";
 import type { Env } from "./environment.ts";
 
 /** Events after which a gate may have opened. */
-const OPENS_GATES = /^(task\.(?!checked|updated)|allocation\.ended|policy\.|project\.|agent\.updated)/;
+const OPENS_GATES = /^(task\.(?!checked|updated)|allocation\.ended|effect\.settled|policy\.|project\.|agent\.updated)/;
 
 type CommitNews = Omit<News, "head">;
 

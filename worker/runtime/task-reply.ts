@@ -5,7 +5,7 @@ import type { Blockers, GatePolicy } from "../rules/tasks/waiting.ts";
 export interface TaskReply {
   task?: Task;
   tasks?: Task[];
-  /** All that `waitingOn` is made from, so that a replay says what the first reply said. */
+  /** All that `waitingOn` is made from, as the commit left it. */
   gates?: GatePolicy & { now: number; blockers: Record<number, Blockers> };
 }
 

@@ -1,12 +1,17 @@
 import { type SQL, sql } from "drizzle-orm";
+import { keyFreed } from "../rules/effects.ts";
 import type { EffectRow } from "../rules/model.ts";
 import { inProject } from "./projects/settings.ts";
 import { allOf, asJson, assignments, commas, each, first, insertRows, type Query, raw, rowsOf } from "./query.ts";
-import { effects } from "./schema/work.ts";
+import { effects, refusedEffects } from "./schema/work.ts";
 
 const HOLDS_KEY = raw("onceKey is not null and happened is not 0");
 export const UNSETTLED = "onceKey is not null and happened is null";
 export const NEWEST_EFFECT = raw("(select max(id) from effects)");
+
+/** The unsettled effects of other tasks, under whose keys the task `t` was refused. */
+export const AWAITED_EFFECTS = `select e.id, e.taskId from refused_effects r cross join effects e on e.id = r.effectId
+  where r.taskId = t.id and +e.taskId != t.id and +e.happened is null`;
 
 export function effectsById(ids: number[]): Query<EffectRow[]> {
   return rowsOf(effects, sql`select * from effects where id in (${each(ids)})`);
@@ -21,7 +26,7 @@ export function keyHolder(key: SQL): Query<EffectRow | undefined> {
   return first(rowsOf(effects, sql`select * from effects where onceKey = ${key} and ${HOLDS_KEY}`));
 }
 
-export function givenKey(key: string | undefined): SQL {
+export function givenKey(key: string | null | undefined): SQL {
   return sql`${key ?? null}`;
 }
 
@@ -33,13 +38,26 @@ export function insertEffect(effect: Omit<EffectRow, "id">): SQL[] {
   return insertRows(effects, [effect]);
 }
 
+export function insertRefusal(taskId: number, effectId: number): SQL[] {
+  return insertRows(refusedEffects, [{ taskId, effectId }], "insert or ignore");
+}
+
 export function effectsUnchanged(loaded: EffectRow[]): SQL {
   return sql`not exists (select 1 from json_each(${asJson(loaded.map(({ id, happened }) => [id, happened]))}) j
     cross join effects e on e.id = j.value ->> 0 where e.happened is not j.value ->> 1)`;
 }
 
-export function storeSettlement({ id, happened, result, settledAt, settledBy }: EffectRow): SQL {
-  return sql`update effects set ${commas(assignments(effects, { happened, result, settledAt, settledBy }))} where id = ${id}`;
+export function storeSettlement({ id, taskId, onceKey, happened, result, settledAt, settledBy }: EffectRow): SQL[] {
+  const stored = sql`update effects set ${commas(assignments(effects, { happened, result, settledAt, settledBy }))} where id = ${id}`;
+  if (happened || onceKey === null) return [stored];
+  // Whoever was refused its key must not finish in the belief that the change was made.
+  const reason = keyFreed(onceKey);
+  return [
+    stored,
+    sql`update allocations set rev = rev + 1, rereadReason = coalesce(rereadReason || ' ', '') || ${reason}
+      where endedAt is null and instr(coalesce(rereadReason, ''), ${reason}) = 0
+      and taskId in (select taskId from refused_effects where effectId = ${id} and taskId != ${taskId})`,
+  ];
 }
 
 export function effectPage(

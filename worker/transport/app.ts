@@ -67,6 +67,7 @@ export function createApp(overrides: Partial<Services> = {}): App {
         credential: await requestCredential(c, services.now()),
         input: () => gatherInput(operation, request, c.req.param()),
         idempotencyKey: c.req.header("idempotency-key"),
+        callId: c.req.header("muster-call-id"),
         signal: request.signal,
       });
       c.header("cache-control", "no-store");

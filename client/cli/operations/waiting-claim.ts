@@ -16,7 +16,7 @@ export async function waitingClaim(board: Client, input: Input<"claim">, call: C
     const claimed = await board.claim(terms, call);
     const leftSeconds = (deadline - Date.now()) / 1000;
     const hasMail = claimed.unread > 0 && terms.wakeOnMail !== false;
-    if (claimed.allocation !== null || hasMail || leftSeconds <= 0) return claimed;
+    if (claimed.allocation !== null || claimed.ended || hasMail || leftSeconds <= 0) return claimed;
     await board.claim({ ...terms, peek: true, waitSeconds: Math.min(leftSeconds, LIMITS.waitSeconds) });
   }
 }

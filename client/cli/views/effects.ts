@@ -11,7 +11,7 @@ function stateOf({ happened, onceKey }: Effect): string {
   return onceKey === null ? "allowed" : "unsettled";
 }
 
-export function showRequested({ effect, allowed }: Output<"requestEffect">): Line[] {
+export function showRequested({ effect, allowed, reason }: Output<"requestEffect">): Line[] {
   const { id, target, onceKey, agent, taskId, result } = effect;
   if (!allowed) {
     return [
@@ -20,10 +20,10 @@ export function showRequested({ effect, allowed }: Output<"requestEffect">): Lin
         ["state", badge(stateOf(effect))],
         ["result", result !== null && JSON.stringify(result)],
       ]),
-      next("Do not make this change."),
+      next(`Do not make this change. ${reason}`),
     ];
   }
-  const settle = `Give the provider the once key as its idempotency key. Then run \`muster settle ${id} --if-match ${effect.etag} --happened\`, or --no-happened.`;
+  const settle = `Give the provider the once key, ${safeLine(onceKey ?? "")}, as its idempotency key. Then run \`muster settle ${id} --if-match ${effect.etag} --happened\`, or --no-happened.`;
   return [`Effect ${id} on ${safeLine(target)} is allowed.`, ...(onceKey === null ? [] : [next(settle)])];
 }
 

@@ -13,13 +13,14 @@ function obey(directive: Directive, id: number): Line {
     continue: `Take another step, or run \`muster submit ${id} --summary …\` when the outcome holds.`,
     reread: `Run \`muster reread ${id}\`, then try something else. Writes are refused until you do.`,
     finish: `Take no more steps. Run \`muster submit ${id} --summary …\`, or \`muster escalate ${id} --note …\`.`,
-    stop: "Stop working on this task: the allocation has ended and the task is escalated.",
+    stop: "Stop working on this task: the allocation has ended.",
   };
   return next(advice[directive] ?? `Run \`muster reread ${id}\`.`);
 }
 
 export function showClaim(reply: Output<"claim">): Line[] {
   if (reply.allocation === null) {
+    if (reply.ended) return [reply.ended, next("Claim again, with a new --idempotency-key or none.")];
     return ["Nothing to claim.", ...showWaits(reply.waitingOn), next("Wait for work with `muster claim --wait 50`.")];
   }
   const { id, kind, expiresAt } = reply.allocation;

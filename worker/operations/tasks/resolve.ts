@@ -47,6 +47,6 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
       await checkLoosening(ctx, draft, task, earlier),
       await reserveScope(ctx, task, "action"),
     ],
-    writes: [...settled.map(storeSettlement), ...(subtree?.writes ?? []), ...rereads],
+    writes: [...settled.flatMap(storeSettlement), ...(subtree?.writes ?? []), ...rereads],
   });
 };

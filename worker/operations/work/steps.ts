@@ -51,7 +51,9 @@ export const reread: Handler<"reread"> = async (ctx, input) => {
   allocation.contractVersion = task.version;
   renew(draft, allocation);
   draft.log("allocation.reread", task, { allocationId: allocation.id });
-  return ctx.commit(draft, { brief: briefFor(draft, allocation, loaded.briefFacts), unread: ctx.session.unread });
+  // A replay makes the brief afresh, so its idempotency record need not hold one.
+  await ctx.commit(draft, {});
+  return { brief: briefFor(draft, allocation, loaded.briefFacts), unread: ctx.session.unread };
 };
 
 export const askToContinue: Handler<"continue"> = async (ctx, input) => {

@@ -14,9 +14,16 @@ export const effectOperations = {
     roles: WORKERS,
     input: onAllocation.extend({
       target: words(4_096).describe("A path, or a resource name with a colon."),
-      onceKey: key.optional().describe("Allowed once on the whole board; must then be settled."),
+      onceKey: key
+        .optional()
+        .describe("Allowed once on the whole board; must then be settled. The contract may fix it."),
     }),
-    output: z.object({ effect, allowed: z.boolean(), unread }),
+    output: z.object({
+      effect,
+      allowed: z.boolean(),
+      reason: z.string().optional().describe("Why not, and what to do."),
+      unread,
+    }),
   },
   settleEffect: {
     method: "POST",

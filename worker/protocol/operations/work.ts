@@ -74,6 +74,7 @@ export const workOperations = {
         allocation: z.null(),
         brief: z.never().optional(),
         waitingOn: z.array(wait),
+        ended: z.string().optional().describe("This is a replay, and what it granted has ended. Claim again."),
         claimable: z.literal(true).optional().describe("A peek found a task."),
         unread,
       }),

@@ -63,10 +63,8 @@ const FIELD_RULES: Record<Field, FieldRule> = {
   protect: { judged: true, coordinator: (before, after) => keepsAll(before.protect, after.protect) },
   mayChange: { judged: true, coordinator: (before, after) => keepsAll(after.mayChange, before.mayChange) },
   requires: { judged: false, coordinator: (before, after) => keepsAll(before.requires, after.requires) },
-  once: {
-    judged: false,
-    coordinator: (before, after) => Object.entries(before.once).every(([target, key]) => after.once[target] === key),
-  },
+  // An added key could replace the one under which the effect has happened.
+  once: { judged: false, coordinator: "none" },
   lesson: { judged: false, coordinator: "none" },
   priority: { judged: false, coordinator: "any" },
   labels: { judged: false, coordinator: "any" },
@@ -218,7 +216,7 @@ export function amend(draft: Draft, task: LoadedTask, input: Amendment, known: A
     holder.rereadReason = `The contract was amended to version ${task.version}.`;
     if (task.budget.seconds < before.budget.seconds) renew(draft, holder);
   }
-  return constrained || moved || !same(before.scope, task.scope);
+  return constrained || moved || !same(before.once, task.once) || !same(before.scope, task.scope);
 }
 
 /** Deals with descendants that now inherit more constraints than a brief can hold. */

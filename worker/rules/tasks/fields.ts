@@ -121,7 +121,7 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
     ...{ outages: 0, retries: 0, answers: 0, recentSteps: [], failures: [], handoff: null, guidance: null },
     ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },
     ...{ reworkOf: null, reverts: null },
-    ...{ duplicateOf: null, distinctFrom: [], hasOpenChildren: false, unsettledEffects: 0 },
+    ...{ duplicateOf: null, distinctFrom: [], hasOpenChildren: false, unsettledEffects: 0, awaitedEffects: 0 },
   };
   applyWithDefaults(draft, task, input, at);
   if (task.lesson) task.needsOperator = true;

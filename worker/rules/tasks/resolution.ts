@@ -56,7 +56,9 @@ function countRound(draft: Draft, task: LoadedTask): void {
   else task.retries += 1;
 }
 
-function expectChildrenClosed(task: LoadedTask): void {
+function expectNothingAwaited(task: LoadedTask): void {
+  if (task.awaitedEffects > 0)
+    refuse("unsettled_effect", `Task ${task.id} was refused the key of another task's effect, which is unsettled.`);
   if (task.hasOpenChildren)
     refuse("wrong_status", `Task ${task.id} has open children.`, { hint: "Finish or cancel them first, or retry." });
 }
@@ -85,7 +87,7 @@ export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known
 
   if (action === "reverify" || action === "accept") {
     countRound(draft, task);
-    expectChildrenClosed(task);
+    expectNothingAwaited(task);
     const failed = stateFailures(task);
     if (failed.length > 0)
       refuse("wrong_status", `Task ${task.id} fails on its own state. ${describeResults(failed)}`, {
@@ -103,7 +105,7 @@ export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known
     announce();
     close(draft, task, "cancelled", reason);
   } else {
-    expectChildrenClosed(task);
+    expectNothingAwaited(task);
     announce();
     finish(draft, task, { how: "override", summary: reason });
   }

@@ -13,6 +13,7 @@ export interface GateRows {
   approval: { id: number; needsOperator: number; unvettedCommand: number };
   dependency: { id: number; status: Status };
   children: { id: number };
+  effect: { id: number; taskId: number };
   assignee: { status: string };
   scope: { id: number; reserved: number };
   lookalike: { id: number; escalated: number };
@@ -49,6 +50,8 @@ const DESCRIPTIONS: { [Gate in TaskGate]: Describe<Gate> } = {
       ? on(id, `It depends on task ${id}, which is ${status}.`)
       : on(id, `It depends on task ${id}, which was ${status}: amend dependsOn, or cancel it.`, "operator"),
   children: ({ id }) => on(id, `Its child ${id} is open.`),
+  effect: ({ id, taskId }) =>
+    on(taskId, `It needs the once-only key of effect ${id}, which task ${taskId} has not settled.`, "operator"),
   scope: ({ id, reserved }) =>
     on(
       id,

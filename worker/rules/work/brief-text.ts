@@ -1,12 +1,12 @@
 import type { Brief, Related } from "../../protocol/brief.ts";
 import { commentText } from "../../protocol/comment-text.ts";
 import type { Check } from "../../protocol/contract.ts";
-import type { Effect } from "../../protocol/effects.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { quote } from "../../protocol/quote.ts";
 import { clip } from "../values.ts";
 import { readsBody } from "./checks.ts";
 import { describeComparison } from "./compare.ts";
+import { effectLines, onceLines } from "./effect-text.ts";
 
 type Fields = Omit<Brief, "text">;
 
@@ -51,12 +51,6 @@ function describeCheck(check: Check): string {
     default:
       return `${check.kind} ${check.key} ${describeComparison(check)}`;
   }
-}
-
-function describeEffect({ id, target, onceKey, happened, result }: Effect): string {
-  const outcome =
-    happened === null ? (onceKey === null ? "allowed" : "UNSETTLED") : happened ? "happened" : "did not happen";
-  return `effect ${id} on ${quote(target, "inline")}${onceKey === null ? "" : ` (once-only key ${quote(onceKey, "inline")})`}: ${outcome}${result === null ? "" : `, with the result ${quote(JSON.stringify(result), "line")}`}`;
 }
 
 function describeParent(parent: Fields["parent"]): string {
@@ -152,7 +146,8 @@ function sections(brief: Fields): Section[] {
     historySection(brief),
     { heading: "State", body: json(brief.state) },
     { heading: "Facts", body: json(brief.facts) },
-    { heading: "Effects", body: bullets(brief.effects.map(describeEffect)) },
+    { heading: "Once-only keys", body: bullets(onceLines(brief)) },
+    { heading: "Effects", body: bullets(effectLines(brief)) },
     { heading: "Dependencies", body: describeRelated(brief.dependencies) },
     { heading: "Children", body: describeRelated(brief.children) },
     { heading: "Look-alikes", body: describeRelated(brief.lookalikes) },

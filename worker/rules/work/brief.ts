@@ -2,6 +2,7 @@ import type { AllocationKind } from "../../protocol/allocations.ts";
 import type { Brief, Related } from "../../protocol/brief.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, EffectRow, Facts } from "../model.ts";
+import { fixedKeys } from "../once-keys.ts";
 import { presentEffect } from "../present.ts";
 import { houseRulesOf } from "../projects/settings.ts";
 import { budgetLeft, moneyWarnings } from "../tasks/budget.ts";
@@ -31,6 +32,7 @@ export interface Relatives {
 export interface BriefFacts extends Relatives {
   facts: Facts;
   effects: EffectRow[];
+  refusedEffects: EffectRow[];
   decisions: CommentRow[];
   comments: CommentRow[];
   /** The lists that go on past what was loaded. */
@@ -78,6 +80,9 @@ export function composeBrief(draft: Draft, allocation: AllocationRow, background
     state,
     facts: Object.fromEntries(background.facts),
     effects: background.effects.map(presentEffect),
+    refusedEffects: background.refusedEffects.map(presentEffect),
+    once: Object.fromEntries(fixedKeys(draft, task)),
+    onceTargets: draft.policy.onceTargets,
     handoff,
     failures,
     guidance,

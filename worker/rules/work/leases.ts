@@ -1,6 +1,6 @@
 import type { Question } from "../../protocol/tasks.ts";
 import type { Draft } from "../draft.ts";
-import type { AllocationRow } from "../model.ts";
+import type { AllocationRow, LoadedTask } from "../model.ts";
 import { Refusal } from "../refusal.ts";
 import { countAttempt, endAllocation, enqueue, escalate } from "../tasks/lifecycle.ts";
 import { clip } from "../values.ts";
@@ -46,6 +46,11 @@ export function revoke(draft: Draft, allocation: AllocationRow, note?: string): 
   if (allocation.kind === "work") enqueue(draft, draft.task(allocation.taskId), note ?? "Its allocation was revoked.");
 }
 
+/** Whether the task can go no further until its children end, or another task's effect is settled. */
+export function mustWait(task: LoadedTask): boolean {
+  return task.hasOpenChildren || task.awaitedEffects > 0;
+}
+
 export function release(
   draft: Draft,
   allocation: AllocationRow,
@@ -66,7 +71,7 @@ export function release(
   // An outage's note must not push out what the last working agent left.
   if (note && !(outage && task.handoff && !allocation.progressed)) task.handoff = note;
   endAllocation(draft, allocation, "released", note);
-  if (!outage && !allocation.progressed && !task.hasOpenChildren) {
+  if (!outage && !allocation.progressed && !mustWait(task)) {
     countAttempt(draft, task, `${allocation.agent} released it without progress${note ? `: ${note}` : "."}`);
   }
   enqueue(draft, task, `${allocation.agent} released it.`);

@@ -8,7 +8,7 @@ import { refuse, refuseField } from "../refusal.ts";
 import { endAllocation, escalate } from "../tasks/lifecycle.ts";
 import { byteLength } from "../values.ts";
 import { describeResults, stateFailures } from "./checks.ts";
-import { release } from "./leases.ts";
+import { mustWait, release } from "./leases.ts";
 import { wouldPass } from "./mutations.ts";
 import { countStep, direct } from "./step.ts";
 import { beginVerification } from "./verification.ts";
@@ -45,7 +45,7 @@ export function expectOutputFits(task: LoadedTask): void {
 
 /** Whether a submit would reach the checks, so that reading the outside world is worth it. */
 export function isSubmittable(task: LoadedTask): boolean {
-  return task.unsettledEffects === 0 && !task.hasOpenChildren && stateFailures(task).length === 0;
+  return task.unsettledEffects === 0 && !mustWait(task) && stateFailures(task).length === 0;
 }
 
 export function submit(
@@ -55,7 +55,7 @@ export function submit(
 ): { checks: CheckResult[]; directive?: Directive } {
   const task = draft.task(allocation.taskId);
   expectSettled(task);
-  if (task.hasOpenChildren) {
+  if (mustWait(task)) {
     release(draft, allocation, { note: known.summary ?? undefined });
     return { checks: [] };
   }

@@ -33,3 +33,9 @@ insert into comments (taskId, kind, author, role, createdAt, question, body)
 select taskId, kind, actor, coalesce((select role from roles where name = actor and roles.seq < said.seq order by seq desc limit 1),
   'operator'), at, question, body
 from said where body != '' and not exists (select 1 from comments) order by seq, kind`);
+
+/** The same for the once-only keys that tasks were refused. */
+export const FILL_REFUSALS = raw(`insert into refused_effects (taskId, effectId)
+select r.taskId, max(e.id) from events r join effects e on e.onceKey = r.data ->> 'onceKey' and e.createdAt <= r.at
+where r.type = 'effect.requested' and not r.data ->> 'allowed' and not exists (select 1 from refused_effects)
+group by r.seq on conflict do nothing`);

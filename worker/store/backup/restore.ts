@@ -5,7 +5,7 @@ import { each, int, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import type { Worded } from "../tasks/search.ts";
 import { DERIVED, EXPORTED_TABLES, type ExportedColumn, type ExportedTable } from "./exported-tables.ts";
-import { FILL_COMMENTS } from "./fill-history.ts";
+import { FILL_COMMENTS, FILL_REFUSALS } from "./fill-history.ts";
 import { FILL_SPEND } from "./fill-spend.ts";
 import { markRestored } from "./state.ts";
 
@@ -86,6 +86,7 @@ export function completeRestore(checksum: string, now: number): SQL[] {
     ...setLinks,
     raw("delete from pending_links"),
     FILL_COMMENTS,
+    FILL_REFUSALS,
     FILL_SPEND,
     ...skipLostIds(now),
     sql`delete from upkeep ${THE_RESTORE}`,

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { check, index, integer, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { check, index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { AllocationKind, EndReason, Why } from "../../protocol/allocations.ts";
 import type { Json } from "../../protocol/common.ts";
 import { agents } from "./board.ts";
@@ -63,6 +63,13 @@ export const effects = sqliteTable(
     index("effects_unsettled").on(t.taskId).where(sql`onceKey is not null and happened is null`),
     index("effects_task").on(t.taskId),
   ],
+);
+
+/** Which effect held a once-only key when a task asked for it. The task cannot finish until that effect is settled. */
+export const refusedEffects = sqliteTable(
+  "refused_effects",
+  { taskId: whole().references(() => tasks.id), effectId: whole().references(() => effects.id) },
+  (t) => [primaryKey({ columns: [t.taskId, t.effectId] }), index("refused_effects_effect").on(t.effectId)],
 );
 
 export const facts = sqliteTable("facts", {

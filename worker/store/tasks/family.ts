@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { AllocationRow, LoadedTask } from "../../rules/model.ts";
+import { AWAITED_EFFECTS } from "../effects.ts";
 import { each, mapQuery, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import { allocations } from "../schema/work.ts";
@@ -7,7 +8,7 @@ import { openChildren, withLineage } from "./graph.ts";
 
 export type FamilyQueries = { tasks: Query<LoadedTask[]>; allocations: Query<AllocationRow[]> };
 
-const SURROUNDINGS = `exists (${openChildren("t")}) as hasOpenChildren,
+const SURROUNDINGS = `exists (${openChildren("t")}) as hasOpenChildren, (select count(*) from (${AWAITED_EFFECTS})) as awaitedEffects,
   (select settings from projects where name = t.project) as projectSettings,
   (select count(*) from effects e indexed by effects_unsettled where e.taskId = t.id and e.onceKey is not null and e.happened is null) as unsettledEffects`;
 

@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { GateRows, TaskGate } from "../../rules/tasks/waiting.ts";
+import { AWAITED_EFFECTS } from "../effects.ts";
 import { asJson, raw } from "../query.ts";
 import { ancestry, lineage, OPEN, OUT_OF_MONEY, openChildren } from "./graph.ts";
 import { awake, queueOrder, ready } from "./queue.ts";
@@ -105,6 +106,7 @@ const OTHER_GATES: { [Gate in Exclude<TaskGate, "scope">]: GateQuery<GateRows[Ga
   approval: { rows: approval, columns: ["id", "needsOperator", "unvettedCommand"], passes: "blocked" },
   dependency: { rows: dependency, columns: ["id", "status"], passes: "blocked" },
   children: { rows: children, columns: ["id"], passes: "blocked" },
+  effect: { rows: AWAITED_EFFECTS, columns: ["id", "taskId"], passes: () => none(AWAITED_EFFECTS) },
   assignee: { rows: assignee, columns: ["status"], passes: () => `t.assignee is null or ${none(assignee)}` },
   lookalike: {
     rows: `select id, 0 as escalated from (${heldLookalike}) union all select id, 1 from (${escalatedLookalike})`,

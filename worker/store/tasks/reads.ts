@@ -18,7 +18,7 @@ const SAMPLED_PER_STATUS = 3;
 /** A sample looks at this many tasks for those with a claim's labels and project. */
 const TASKS_SEEN = 100;
 
-function gatedTasks(ids: SQL, order = "t.id"): Query<GatedTask[]> {
+export function gatedTasks(ids: SQL, order = "t.id"): Query<GatedTask[]> {
   const rows = rowsOf<TaskRow & { blockers: string }>(
     tasks,
     sql`select t.*, ${raw(BLOCKERS)} as blockers from tasks t where t.id in (${ids}) order by ${raw(order)}`,

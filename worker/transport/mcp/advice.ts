@@ -7,7 +7,7 @@ const DIRECTIVES: Record<Directive, string> = {
   continue: "Take another step, or submit if the outcome is reached.",
   reread: "Call reread now, then try something else. Until you do, writes are refused.",
   finish: "Take no more steps: submit or escalate.",
-  stop: "Stop working on this task: it is escalated, and your allocation has ended.",
+  stop: "Stop working on this task: your allocation has ended.",
 };
 
 const DEFERRED = "Your request is noted. End your run now: the runner then carries it out.";
@@ -52,19 +52,20 @@ function letGo({ task, deferred }: { task: Task; deferred?: true }): string {
   return `Task ${task.id} is ${task.status}, and your allocation has ended. Leave it, and claim for more work.`;
 }
 
-function afterClaim({ allocation }: Output<"claim">): string {
+function afterClaim(reply: Output<"claim">): string {
+  if (!reply.allocation && reply.ended) return `${reply.ended} Claim again.`;
+  const { allocation } = reply;
   if (!allocation)
     return "Nothing is free for you. waitingOn says what any open tasks wait on. Claim again with waitSeconds to wait for work.";
-  const { id, endedAt, kind, expiresAt } = allocation;
-  if (endedAt) return `Allocation ${id} has ended. Claim again.`;
+  const { id, kind, expiresAt } = allocation;
   const tools = kind === "work" ? "step and submit" : "verdict";
   return `Pass id ${id} to ${tools}. The lease lapses at ${expiresAt} unless a call such as heartbeat renews it.`;
 }
 
-function afterEffect({ effect, allowed }: Output<"requestEffect">): string {
-  if (!allowed) return "Do not make this change: its onceKey is taken. The effect shown is the earlier one.";
+function afterEffect({ effect, allowed, reason }: Output<"requestEffect">): string {
+  if (!allowed) return `Do not make this change. ${reason}`;
   if (effect.onceKey === null) return "Make the change.";
-  return `Make the change once, giving the provider the onceKey as its idempotency key. Then call settleEffect with id ${effect.id} and ifMatch ${effect.etag}.`;
+  return `Make the change once, giving the provider this reply's onceKey as its idempotency key. Then call settleEffect with id ${effect.id} and ifMatch ${effect.etag}.`;
 }
 
 function afterPropose({ task, similar }: Output<"propose">): string {

@@ -20,7 +20,7 @@ interface Reply {
   allocations?: { allocation?: Allocation }[];
 }
 
-const REPLAYED = `This ${KEY_ARGUMENT} was used before, so nothing was written and this is the first result. A new call needs a new key.`;
+const REPLAYED = `This ${KEY_ARGUMENT} was used before, so nothing was written. This is the first result, as things stand now. A new call needs a new key.`;
 
 function outline(task: Task): object {
   const { id, title, status, priority, labels, assignee, parent, dependsOn, duplicateOf, waitingOn } = task;
