@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
 import { cleanEnvironment } from "../common/environment.ts";
 import { UserError } from "../common/user-error.ts";
+import { guards } from "./guard.ts";
 
 export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** Of the input and the output. `latin1` keeps every byte, for names and files that may not be UTF-8. */
+  encoding?: "utf8" | "latin1";
 }
 
 export interface GitResult {
@@ -24,21 +27,24 @@ const PATIENT = ["-c", "core.filesRefLockTimeout=10000"];
 /** Runs git with no shell, and reports a failing exit instead of throwing. */
 export function tryGit(dir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const env = { ...cleanEnvironment(), GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1", ...options.env };
+    const { encoding = "utf8" } = options;
+    const guard = guards.get(dir);
+    const fixed = { GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1" };
+    const env = { ...cleanEnvironment(), ...fixed, ...guard?.env, ...options.env };
     // Its own process group keeps a Ctrl-C from cutting git off half-way.
-    const child = spawn("git", ["-C", dir, ...QUIET, ...PATIENT, ...args], {
+    const child = spawn("git", ["-C", dir, ...QUIET, ...PATIENT, ...(guard?.config ?? []), ...args], {
       env,
       detached: process.platform !== "win32",
     });
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"] as const) {
-      child[stream].setEncoding("utf8").on("data", (chunk: string) => {
+      child[stream].setEncoding(stream === "stdout" ? encoding : "utf8").on("data", (chunk: string) => {
         output[stream] += chunk;
       });
     }
     child.on("error", (error) => reject(new GitError(`Cannot run git: ${error.message}`)));
     child.on("close", (code) => resolve({ ok: code === 0, code, ...output }));
-    child.stdin.on("error", () => {}).end(options.input);
+    child.stdin.on("error", () => {}).end(options.input ?? "", encoding);
   });
 }
 
@@ -50,8 +56,8 @@ export async function git(dir: string, args: string[], options?: GitOptions): Pr
 }
 
 /** The items that a git command prints with `-z`. */
-export async function gitList(dir: string, args: string[]): Promise<string[]> {
-  return (await git(dir, args)).split("\0").filter(Boolean);
+export async function gitList(dir: string, args: string[], options?: GitOptions): Promise<string[]> {
+  return (await git(dir, args, options)).split("\0").filter(Boolean);
 }
 
 /** The full id that a revision names, if it names one. */
@@ -62,7 +68,13 @@ export async function resolveRevision(dir: string, revision: string): Promise<st
 
 /** The top of the working tree that holds `dir`, if one does. */
 export async function findRoot(dir: string): Promise<string | undefined> {
-  const { ok, stdout } = await tryGit(dir, ["rev-parse", "--show-toplevel"]);
+  const { ok, stdout, stderr } = await tryGit(dir, ["rev-parse", "--show-toplevel"]);
+  // The setting's name is the one part of the refusal that is the same in every language.
+  const remedy = /git config .*safe\.directory.*/.exec(stderr)?.[0];
+  if (remedy) {
+    const refusal = `Git refuses the repository at ${dir} for "dubious ownership": another user owns it.`;
+    throw new GitError(`${refusal} Run Muster as that user, or trust the repository with: ${remedy}`);
+  }
   return ok ? stdout.replace(/\n$/, "") : undefined;
 }
 

@@ -1,27 +1,64 @@
-import { identity } from "./commit.ts";
-import { gitList, tryGit } from "./exec.ts";
+import { settleAdditions } from "./additions.ts";
+import { commitTree, identity } from "./commit.ts";
+import { GitError, git, isAncestor, resolveRevision, tryGit } from "./exec.ts";
+import { asText } from "./objects.ts";
+import { closeCheckout, openFiles } from "./own-checkout.ts";
+import type { Repository } from "./repository.ts";
 
-export interface MergeFailure {
-  /** Empty when git refused for another reason, such as unrelated histories. */
+export interface Merge {
+  /** The files that need someone to read both sides. */
   conflicts: string[];
-  message: string;
+  /** The files in which both sides added lines at one place, and both were kept. */
+  combined: string[];
 }
 
-/** Merges a commit into the HEAD of `dir`. A conflict is left in the working tree. */
-export async function merge(
-  dir: string,
-  commit: string,
-  options: { message: string; fastForward: boolean },
-): Promise<MergeFailure | undefined> {
-  const flags = ["--no-edit", "--no-gpg-sign", "--no-verify-signatures", options.fastForward ? "--ff" : "--no-ff"];
-  const { ok, stdout, stderr } = await tryGit(
-    dir,
-    ["-c", "rerere.enabled=false", "merge", ...flags, "-m", options.message, commit],
-    { env: await identity(dir) },
-  );
-  if (ok) return undefined;
-  const conflicts = await gitList(dir, ["diff", "--name-only", "-z", "--diff-filter=U"]);
-  return { conflicts, message: (stderr || stdout).trim() };
+/** Git would not try the merge at all, as for unrelated histories. */
+export class MergeRefused extends GitError {}
+
+/** Merges a commit into the HEAD of a runner's checkout in which nothing has run. A conflict is left in its files. */
+export async function merge(dir: string, commit: string, message: string): Promise<Merge> {
+  const flags = ["--no-edit", "--no-gpg-sign", "--no-verify-signatures", "--ff", "--commit", "--no-squash"];
+  const { ok, stdout, stderr } = await tryGit(dir, ["merge", ...flags, "-m", message, commit], {
+    env: await identity(dir),
+  });
+  if (ok) return { conflicts: [], combined: [] };
+  if (!(await resolveRevision(dir, "MERGE_HEAD")))
+    throw new MergeRefused(`Cannot merge ${commit}: ${(stderr || stdout).trim()}`);
+  const { conflicts, combined } = await settleAdditions(dir);
+  if (conflicts.length === 0) {
+    const merged = await commitTree(dir, await git(dir, ["write-tree"]), ["HEAD", commit], message);
+    await git(dir, ["reset", "--quiet", merged]);
+  }
+  return { conflicts: conflicts.map(asText), combined: combined.map(asText) };
+}
+
+/** The tree of `theirs` merged onto `ours`, unless they conflict. It may use `scratch` as a folder, and moves no ref. */
+export async function mergeCommits(
+  repository: Repository,
+  { scratch, ours, theirs }: { scratch: string; ours: string; theirs: string },
+): Promise<Merge & { tree?: string }> {
+  const { root } = repository;
+  const treeOf = (dir: string, commit: string): Promise<string> => git(dir, ["rev-parse", `${commit}^{tree}`]);
+  if (await isAncestor(root, ours, theirs)) return { conflicts: [], combined: [], tree: await treeOf(root, theirs) };
+  try {
+    await openFiles(repository, scratch, { commit: ours });
+    const merged = await merge(scratch, theirs, "Merge");
+    return merged.conflicts.length > 0 ? merged : { ...merged, tree: await treeOf(scratch, "HEAD") };
+  } finally {
+    await closeCheckout(repository, scratch);
+  }
+}
+
+/** A commit on `onto` that undoes what a landing changed, unless later work conflicts with that. It moves no ref. */
+export async function revertCommit(
+  repository: Repository,
+  landed: { base: string; commit: string },
+  { scratch, onto, message }: { scratch: string; onto: string; message: string },
+): Promise<{ commit?: string; conflicts: string[] }> {
+  const { root } = repository;
+  const undone = await commitTree(root, `${landed.base}^{tree}`, [landed.commit], message);
+  const { tree, conflicts } = await mergeCommits(repository, { scratch, ours: onto, theirs: undone });
+  return { conflicts, commit: tree && (await commitTree(root, tree, [onto], message)) };
 }
 
 /** The files in which `commit` has conflict markers of a `merge` above, and `base` has none. */

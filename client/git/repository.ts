@@ -1,27 +1,37 @@
 import { existsSync, readdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { withLock } from "../common/locks.ts";
 import { readIfPresent } from "../common/private-files.ts";
 import { UserError } from "../common/user-error.ts";
-import { findRoot, git, resolveRevision, tryGit } from "./exec.ts";
+import { type Branches, localBranches } from "./branches.ts";
+import { pathToCopy } from "./copies.ts";
+import { findRoot, git, resolveRevision } from "./exec.ts";
 
 export interface Repository {
   /** The top of the user's own checkout. */
   root: string;
+  /** The subfolder in which agents, setup and checks run: empty, or a path from the root that ends in a slash. */
+  prefix: string;
   /** A folder in its `.git`, for what all runners on this repository share. */
   shared: string;
+  /** Paths from the root that each checkout gets a copy of. */
+  copy: string[];
+  branches: Branches;
 }
 
-export async function openRepository(dir: string): Promise<Repository> {
+/** The paths in `copy` start at `dir`. */
+export async function openRepository(dir: string, { copy = [] }: { copy?: string[] } = {}): Promise<Repository> {
   const root = await findRoot(dir);
   if (!root) throw new UserError(`${dir} is not in a git repository. Pass --repo DIR, or run \`git init\`.`);
-  return { root, shared: resolve(root, await git(root, ["rev-parse", "--git-common-dir"]), "muster") };
+  const prefix = await git(dir, ["rev-parse", "--show-prefix"]);
+  const shared = resolve(root, await git(root, ["rev-parse", "--git-common-dir"]), "muster");
+  const copied = copy.map((name) => pathToCopy(root, resolve(root, prefix, name)));
+  return { root, prefix, shared, copy: copied, branches: localBranches(root) };
 }
 
 /** The tip of a branch, or else the user's HEAD. */
-export async function tipOf({ root }: Repository, branch?: string): Promise<string> {
-  const tip = await resolveRevision(root, branch === undefined ? "HEAD" : `refs/heads/${branch}`);
+export async function tipOf({ root, branches }: Repository, branch?: string): Promise<string> {
+  const tip = await (branch === undefined ? resolveRevision(root, "HEAD") : branches.tip(branch));
   if (tip) return tip;
   throw new UserError(branch ? `${root} has no branch ${branch}.` : `${root} has no commit yet. Make one first.`);
 }
@@ -36,34 +46,8 @@ export async function hasCommit({ root }: Repository, value: unknown): Promise<b
 }
 
 /** Git fails when it reads the list of worktrees while another git is adding one. */
-function withWorktrees<Value>(repository: Repository, work: () => Promise<Value>): Promise<Value> {
+export function withWorktrees<Value>(repository: Repository, work: () => Promise<Value>): Promise<Value> {
   return withLock(join(repository.shared, "worktrees.lock"), work);
-}
-
-export async function removeWorktree(repository: Repository, dir: string): Promise<void> {
-  await rm(dir, { recursive: true, force: true, maxRetries: 3 });
-  await withWorktrees(repository, () => tryGit(repository.root, ["worktree", "remove", "--force", "--force", dir]));
-}
-
-/** Makes a clean checkout in `dir`, in place of anything that is there. */
-export async function addWorktree(
-  repository: Repository,
-  dir: string,
-  at: { branch: string } | { commit: string },
-): Promise<void> {
-  await removeWorktree(repository, dir);
-  const what = "branch" in at ? [dir, at.branch] : ["--detach", dir, at.commit];
-  await withWorktrees(repository, () => git(repository.root, ["worktree", "add", "--quiet", ...what]));
-}
-
-/** Runs `work` in a clean checkout of a commit, which is then thrown away. */
-export async function withCheckout<Value>(
-  repository: Repository,
-  { dir, commit }: { dir: string; commit: string },
-  work: () => Promise<Value>,
-): Promise<Value> {
-  await addWorktree(repository, dir, { commit });
-  return work().finally(() => removeWorktree(repository, dir));
 }
 
 /** The working tree that has this branch checked out, if one has. */
@@ -83,14 +67,7 @@ export function isBeingRebased({ shared }: Repository, branch: string): boolean 
     .some((path) => existsSync(path) && readIfPresent(path)?.trim() === `refs/heads/${branch}`);
 }
 
-/** Moves a branch only if it is still at `from`, or, with no `from`, makes it only if it is missing. */
-export async function moveBranch(
-  repository: Repository,
-  branch: string,
-  { from, to }: { from?: string; to: string },
-): Promise<boolean> {
-  const ref = `refs/heads/${branch}`;
-  const { ok, stderr } = await tryGit(repository.root, ["update-ref", "-m", "muster", ref, to, from ?? ""]);
-  if (ok || (await resolveRevision(repository.root, ref)) !== from) return ok;
-  throw new UserError(`Cannot move the branch ${branch}: ${stderr.trim()}`);
+/** Held while a task's checkout is open. Its last holder may still be putting its work away. */
+export function taskLock({ shared }: Repository, taskId: number): string {
+  return join(shared, `task-${taskId}.lock`);
 }

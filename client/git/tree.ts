@@ -3,9 +3,13 @@ import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } f
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { GitError, type GitOptions, git, gitList, tryGit } from "./exec.ts";
+import { guards } from "./guard.ts";
 
 /** Fills an index of its own, and returns that index's tree. */
-async function writeTree(dir: string, fill: (options: GitOptions, index: string) => Promise<unknown>): Promise<string> {
+export async function writeTree(
+  dir: string,
+  fill: (options: GitOptions, index: string) => Promise<unknown>,
+): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), "muster-index-"));
   const index = join(folder, "index");
   const options = { env: { GIT_INDEX_FILE: index } };
@@ -18,9 +22,11 @@ async function writeTree(dir: string, fill: (options: GitOptions, index: string)
 }
 
 /** A copy spares git from hashing unchanged files. It keeps its age, by which git knows what to look at twice. */
-async function copyIndex(dir: string, to: string): Promise<void> {
+export async function copyIndex(dir: string, to: string): Promise<void> {
   const usual = join(dir, ".git", "index");
-  const from = existsSync(usual) ? usual : resolve(dir, await git(dir, ["rev-parse", "--git-path", "index"]));
+  const from =
+    guards.get(dir)?.index ??
+    (existsSync(usual) ? usual : resolve(dir, await git(dir, ["rev-parse", "--git-path", "index"])));
   const found = statSync(from, { throwIfNoEntry: false });
   if (!found) return;
   copyFileSync(from, to);
@@ -31,6 +37,8 @@ async function copyIndex(dir: string, to: string): Promise<void> {
 export function hashWorkingTree(dir: string): Promise<string> {
   return writeTree(dir, async (options, index) => {
     await copyIndex(dir, index);
+    const guard = guards.get(dir);
+    if (guard) return guard.stage(index);
     // Code 1 means that something was left out, such as a nested repository with no commit. The rest still counts.
     const { code, stderr } = await tryGit(dir, ["add", "--all", "--ignore-errors"], options);
     if (code !== 0 && code !== 1) throw new GitError(`git add failed in ${dir}: ${stderr.trim()}`);

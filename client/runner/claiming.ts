@@ -2,6 +2,7 @@ import { LIMITS } from "../../worker/protocol/limits.ts";
 import type { Output } from "../../worker/protocol/table.ts";
 import { LaunchError } from "../common/process.ts";
 import { isRefusal } from "../sdk/errors.ts";
+import { sleep } from "../sdk/time.ts";
 import { HeldJob } from "./held-job.ts";
 import { messageOf, say } from "./log.ts";
 import { answerMail } from "./mail.ts";
@@ -12,7 +13,13 @@ export interface RoleHandler {
   status: "queued" | "verifying";
   /** Does one allocation. If it returns with the allocation still live, the task is released. */
   handle: (slot: Slot, held: HeldJob) => Promise<void>;
+  /** Runs once, before the first claim. */
+  begin?: (slot: Slot) => Promise<void>;
+  /** Whether the tasks that it put aside for an operator must go on waiting. The board would still grant them. */
+  leavesWaiting?: (slot: Slot) => Promise<boolean>;
 }
+
+const WAITING_POLL_MS = 5_000;
 
 /** A verifier with no reviewing agent has nobody to read mail, and leaves it unread. */
 function readsMail({ harnesses }: Slot): boolean {
@@ -52,6 +59,10 @@ async function claimable({ board, name, options }: Slot, handler: RoleHandler): 
 async function claim(slot: Slot, handler: RoleHandler): Promise<Output<"claim">> {
   const { board, options, outage } = slot;
   const terms = { project: options.project, labels: options.labels, leaseSeconds: options.lease, supervised: true };
+  if (await handler.leavesWaiting?.(slot)) {
+    const [taskId] = await claimable(slot, handler);
+    return taskId === undefined ? { allocation: null, waitingOn: [], unread: 0 } : board.claim({ ...terms, taskId });
+  }
   if (outage.tried.size > 0) {
     // The fault may lie in the tasks that failed, and they must not starve the rest.
     const taskId = (await claimable(slot, handler)).find((id) => !outage.tried.has(id));
@@ -62,8 +73,9 @@ async function claim(slot: Slot, handler: RoleHandler): Promise<Output<"claim">>
 }
 
 /** It only peeks, so a wait that is cut off leaves no task held by nobody. */
-async function waitForWork(slot: Slot): Promise<void> {
+async function waitForWork(slot: Slot, handler: RoleHandler): Promise<void> {
   const { board, options, runner } = slot;
+  if (await handler.leavesWaiting?.(slot)) return sleep(WAITING_POLL_MS, runner.closing);
   const terms = {
     project: options.project,
     labels: options.labels,
@@ -114,11 +126,12 @@ export async function claimUntilClosed(slot: Slot, handler: RoleHandler): Promis
     if (waitingOn && !idle) say(name, `nothing to claim. ${waitingOn.slice(0, 3).join(" ")}`.trim());
     idle = waitingOn !== undefined;
     if (!idle) runner.finished += 1;
-    else if (!runner.limits.drain) await waitForWork(slot);
+    else if (!runner.limits.drain) await waitForWork(slot, handler);
     else await runner.restWhileDraining(name, finished);
   };
   try {
     await releaseUnworked(slot, "Its runner was restarted.");
+    await handler.begin?.(slot);
     await runner.repeat(slot.outage, () =>
       goRound().catch((error: unknown) =>
         isRefusal(error, "at_capacity")

@@ -80,7 +80,10 @@ export class HeldJob {
   }
 
   /** Gives the task back. If the allocation has ended, only the spend is recorded. */
-  async release(note: string, more: { retryAfterSeconds?: number; spent?: Spend } = {}): Promise<void> {
+  async release(
+    note: string,
+    more: { retryAfterSeconds?: number; waitingFor?: string; spent?: Spend } = {},
+  ): Promise<void> {
     try {
       const { task } = await this.job.release({ ...more, note: excerpt(note, LIMITS.text), asSupervisor: true });
       this.say(`released, now ${task.status}. ${note}`);

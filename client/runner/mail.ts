@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Spend } from "../../worker/protocol/contract.ts";
 import type { Message } from "../../worker/protocol/mail.ts";
-import { tipOf, withCheckout } from "../git/repository.ts";
+import { withCheckout } from "../git/own-checkout.ts";
+import { tipOf } from "../git/repository.ts";
 import { sleep } from "../sdk/time.ts";
 import { type Run, runAgent } from "./agent.ts";
 import { say } from "./log.ts";
@@ -28,7 +29,7 @@ async function runAside(slot: Slot, prompt: string, booking: Booking): Promise<R
     runAgent(slot, prompt, { cwd, signal: runner.stopped, log: name, timeoutSeconds: TURN_SECONDS, booking });
   if (!repository || !options.worktree) return run(options.repo);
   const dir = join(slot.folder, `aside-${name}`);
-  return withCheckout(repository, { dir, commit: await tipOf(repository, options.land) }, () => run(dir));
+  return withCheckout(repository, { dir, commit: await tipOf(repository, options.land) }, run);
 }
 
 /** A run that holds no task spends from the day's budget. Once that is spent, nothing is left for the run. */

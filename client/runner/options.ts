@@ -1,4 +1,5 @@
 import type { HarnessChoice } from "../harnesses/choose.ts";
+import type { LandingHooks } from "./verify/hooks.ts";
 
 export type RunnerRole = "worker" | "verifier" | "coordinator";
 
@@ -22,7 +23,12 @@ export interface RunnerOptions {
   /** False makes a verifier check `repo` as it stands. */
   checkout?: boolean;
   land?: string;
+  /** Lands each task as one commit, in place of a merge. */
+  squash?: boolean;
+  landingHooks?: LandingHooks[];
   setup?: string;
+  /** Ignored files and folders that each checkout gets a copy of. */
+  copy?: string[];
   project?: string;
   labels?: string[];
   /** In seconds, as the next three are. */

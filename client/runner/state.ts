@@ -27,8 +27,6 @@ export interface JobStatus {
 /** What the jobs of one runner share, whatever their role: when to stop, and what they have spent. */
 export class RunnerState {
   readonly limits: RunnerLimits;
-  /** @deprecated Each role has its own, `slot.outage`. */
-  readonly outage = { recover: (_who: string): void => {} };
   readonly jobs: JobStatus[] = [];
   /** Whether it has spent all that it may. */
   capped = false;

@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, onTestFinished, vi } from "vitest";
 import { isOpen } from "../../client/sdk/index.ts";
 import { startCli } from "./cli.ts";
+import { writeFiles } from "./scratch-repository.ts";
 
 /** Git knows no user here, and may not guess one. */
 const NO_IDENTITY = {
@@ -40,12 +41,7 @@ export function newProject(cli, files) {
       encoding: "utf8",
       stdio: "pipe",
     }).trimEnd();
-  const write = (contents) => {
-    for (const [path, text] of Object.entries(contents)) {
-      mkdirSync(dirname(join(dir, path)), { recursive: true });
-      writeFileSync(join(dir, path), text);
-    }
-  };
+  const write = (contents) => writeFiles(dir, contents);
   const commit = (contents) => {
     write(contents);
     git("add", "--all");

@@ -33,6 +33,11 @@ function finish(command: Command, fixed: Partial<RunnerCommandLine> = {}): void 
     )
     .option("--repo <dir>", "The git repository.", repo)
     .option("--setup <cmd>", "A shell command that prepares each checkout, such as `npm ci`.")
+    .option(
+      "--copy <path>",
+      "An ignored file or folder to copy into each checkout, such as .env.test. Repeatable.",
+      collect,
+    )
     .option("--drain", "Exit once nothing can be claimed.")
     .option("--max-usd <n>", "Stop once this many dollars are spent.", amount(1e6))
     .option("--max-tokens <n>", "Stop once this many tokens are spent.", wholeNumber(1, 1e12))
@@ -85,6 +90,7 @@ export function runCommands(program: Command): void {
       "--land <branch>",
       "Start each task's branch from the one that `muster verify` lands on. Implies --worktree.",
     )
+    .option("--squash", "With --role verifier: land one commit for each task.")
     .option("--grace <seconds>", "How long an agent may run on after it asked to end.", amount(MAX_SECONDS), grace);
   finish(run);
 
@@ -95,6 +101,7 @@ export function runCommands(program: Command): void {
     examples: ['muster verify --land night --setup "npm ci"', "muster verify --drain --harness claude"],
   })
     .option("--land <branch>", "Merge onto this branch, check the result, and advance the branch.")
+    .option("--squash", "Land one commit for each task, in place of a merge.")
     .option("--no-checkout", "Run the checks in the folder as it stands, whatever state.commit says.");
   finish(verify, { role: "verifier" });
 }

@@ -1,11 +1,11 @@
 import type { Brief } from "../../../worker/protocol/brief.ts";
-import type { Check, Spend } from "../../../worker/protocol/contract.ts";
+import type { Check, CheckResult, Spend } from "../../../worker/protocol/contract.ts";
 import type { Input } from "../../../worker/protocol/table.ts";
 import { excerpt, lastLine } from "../../common/excerpt.ts";
+import type { Exit } from "../../common/process.ts";
 import { runAgent } from "../agent.ts";
 import type { HeldJob } from "../held-job.ts";
 import { reviewPrompt } from "../prompts.ts";
-import { runShell } from "../shell.ts";
 import type { Slot } from "../slot.ts";
 
 export type Result = Input<"verdict">["results"][number];
@@ -27,11 +27,11 @@ export interface CheckContext {
 /** The reviewing agent failed to run, which says nothing of the work. */
 export class ReviewOutage extends Error {}
 
-const COMMAND_SECONDS = 15 * 60;
 const REVIEW_SECONDS = 30 * 60;
 /** The next worker's brief keeps 4,000 characters of a failure, and the end of the output must be among them. */
 const EVIDENCE_CHARS = 3_000;
 const COMMAND_CHARS = 300;
+const SKIPPED: Finding = { result: "unverified", evidence: "Not reviewed, since another check failed." };
 
 export function pendingChecks({ checks, submission }: Brief): Judged[] {
   const pending = submission?.checks.filter(({ result }) => result === "pending").map(({ id }) => id) ?? [];
@@ -50,12 +50,29 @@ export function judgeAll(brief: Brief, result: Result["result"], evidence: strin
   }));
 }
 
-async function runCommand(context: CheckContext, check: Judged & { kind: "command" }): Promise<Finding> {
-  const { slot, held, dir, subject } = context;
-  const timeoutSeconds = check.timeoutSeconds ?? COMMAND_SECONDS;
-  const exit = await runShell(slot, check.run, { cwd: dir, signal: held.signal, log: held.log, timeoutSeconds });
-  const heading = `\`${excerpt(check.run, COMMAND_CHARS)}\` ${exit.how} on ${subject}.`;
-  return { result: exit.ok ? "pass" : "fail", evidence: `${heading}\n${excerpt(exit.output, EVIDENCE_CHARS)}`.trim() };
+export function pendingCommands(brief: Brief): (Judged & { kind: "command" })[] {
+  return pendingChecks(brief).filter((check) => check.kind === "command");
+}
+
+/** The results of the pending commands, from how each ended. */
+export function commandResults(brief: Brief, exits: Exit[], subject: string): Result[] {
+  return pendingCommands(brief).map(({ id, run }, index) => {
+    const { ok, how, output } = exits[index] as Exit;
+    const heading = `\`${excerpt(run, COMMAND_CHARS)}\` ${how} on ${subject}.`;
+    return {
+      checkId: id,
+      result: ok ? "pass" : "fail",
+      evidence: `${heading}\n${excerpt(output, EVIDENCE_CHARS)}`.trim(),
+    };
+  });
+}
+
+export function skippedReviews(brief: Brief): Result[] {
+  return pendingChecks(brief).flatMap(({ id, kind }) => (kind === "review" ? { checkId: id, ...SKIPPED } : []));
+}
+
+export function hasReviewer({ harnesses }: Slot): boolean {
+  return harnesses.all.length > 0;
 }
 
 /** Only the last line counts: earlier ones may quote the work. */
@@ -64,9 +81,13 @@ export function readVerdict(text: string): Result["result"] | undefined {
   return found?.[1]?.toLowerCase() as Result["result"] | undefined;
 }
 
-async function review(context: CheckContext, check: Judged & { kind: "review" }, passed: string[]): Promise<Finding> {
+export async function review(
+  context: CheckContext,
+  check: Judged & { kind: "review" },
+  passed: string[],
+): Promise<Finding> {
   const { slot, held, dir, spent } = context;
-  if (slot.harnesses.all.length === 0) {
+  if (!hasReviewer(slot)) {
     slot.runner.warnOnce("A task has a review check, and no reviewing agent was named. It is escalated.");
     const evidence =
       "This verifier has no reviewing agent. Start `muster verify --harness claude`, or with another agent, and resolve with reverify.";
@@ -96,19 +117,17 @@ async function review(context: CheckContext, check: Judged & { kind: "review" },
   return { result: verdict ?? "unverified", evidence: `${heading}\n${excerpt(run.text, EVIDENCE_CHARS)}`.trim() };
 }
 
-/** Runs the commands, and then, unless one has failed, pays for the reviews. It throws if it is interrupted. */
-export async function runChecks(context: CheckContext): Promise<Result[]> {
+/** Pays for the reviews, until one fails. One that passed in `earlier` stands. It throws if it is interrupted. */
+export async function runReviews(context: CheckContext, earlier: CheckResult[] = []): Promise<Result[]> {
   const { signal, job } = context.held;
-  const checks = pendingChecks(job.brief);
-  const commands = checks.filter((check) => check.kind === "command");
-  const passed = commands.map(({ run }) => run);
+  const passed = pendingCommands(job.brief).map(({ run }) => run);
   const results: Result[] = [];
-  for (const check of commands) results.push({ checkId: check.id, ...(await runCommand(context, check)) });
-  for (const check of checks.filter((other) => other.kind === "review")) {
+  for (const check of pendingChecks(job.brief).filter((other) => other.kind === "review")) {
     signal.throwIfAborted();
-    const skipped: Finding = { result: "unverified", evidence: "Not reviewed, since another check failed." };
-    const failing = results.some(({ result }) => result === "fail");
-    results.push({ checkId: check.id, ...(failing ? skipped : await review(context, check, passed)) });
+    const before = earlier.find(({ id, result }) => id === check.id && result === "pass");
+    if (before) results.push({ checkId: check.id, result: "pass", evidence: before.evidence });
+    else if (results.some(({ result }) => result === "fail")) results.push({ checkId: check.id, ...SKIPPED });
+    else results.push({ checkId: check.id, ...(await review(context, check, passed)) });
   }
   signal.throwIfAborted();
   return results;

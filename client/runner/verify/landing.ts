@@ -1,55 +1,110 @@
+import { join } from "node:path";
 import type { Brief } from "../../../worker/protocol/brief.ts";
-import { listPaths } from "../../common/excerpt.ts";
-import { UserError } from "../../common/user-error.ts";
+import { excerpt, listPaths } from "../../common/excerpt.ts";
+import { withLock } from "../../common/locks.ts";
 import { commitSubject } from "../../git/checkout.ts";
-import { resolveRevision, tryGit } from "../../git/exec.ts";
-import { merge, unresolvedFiles } from "../../git/merge.ts";
-import { checkedOutAt, isBeingRebased, moveBranch, type Repository, tipOf } from "../../git/repository.ts";
-import { say } from "../log.ts";
+import { commitTree } from "../../git/commit.ts";
+import { git } from "../../git/exec.ts";
+import { MergeRefused, mergeCommits, unresolvedFiles } from "../../git/merge.ts";
+import { taskLock } from "../../git/repository.ts";
+import { judgeAll } from "./checks.ts";
+import { type CommitContext, Postponed, passes, short, type Verdict, WAIT, withNote } from "./context.ts";
+import { examine } from "./examine.ts";
+import { withHookEdits } from "./hooks.ts";
+import { finishLanding, recordLanding, settledTip } from "./journal.ts";
+import { landingObstacle } from "./landing-branch.ts";
+import type { Submission } from "./submission.ts";
 
-/** Makes the landing branch from HEAD, unless it exists. */
-export async function openLandingBranch(repository: Repository, branch: string): Promise<void> {
-  const wellFormed = (await tryGit(repository.root, ["check-ref-format", `refs/heads/${branch}`])).ok;
-  if (!wellFormed || /^(-|HEAD$|muster$|muster\/task-)/.test(branch))
-    throw new UserError(`--land cannot use "${branch}" as the name of a branch.`);
-  if (await resolveRevision(repository.root, `refs/heads/${branch}`)) return;
-  if (await moveBranch(repository, branch, { to: await tipOf(repository) }))
-    say("muster", `made the branch ${branch} from HEAD`);
+const SUMMARY_CHARS = 4_000;
+
+function commitMessage({ taskId, title, submission }: Brief, squash: boolean): string {
+  const subject = squash ? commitSubject(title) : `Land task ${taskId}: ${commitSubject(title)}`;
+  // The agent wrote the summary, and must not pose as another task.
+  const summary = excerpt(submission?.summary ?? "", SUMMARY_CHARS).replace(/^(?=Muster-[\w-]+\s*:)/gim, "> ");
+  return [subject, summary, `Muster-Task: ${taskId}`].filter(Boolean).join("\n\n");
 }
 
-/** Moving a branch under a checkout would make that checkout's files look like an undoing of what landed. */
-export async function landingObstacle(repository: Repository, branch: string): Promise<string | undefined> {
-  const dir = await checkedOutAt(repository, branch);
-  if (dir) return `The branch ${branch} is checked out in ${dir}, and landing on it would disturb that checkout.`;
-  return isBeingRebased(repository, branch)
-    ? `The branch ${branch} is being rebased, and an abort would drop what lands on it.`
-    : undefined;
-}
-
-/** Refuses a branch that is in use, with the ways out. */
-export async function expectLandable(repository: Repository, branch: string): Promise<void> {
+async function expectFree({ slot, repository }: CommitContext, branch: string): Promise<void> {
   const obstacle = await landingObstacle(repository, branch);
   if (!obstacle) return;
-  const other = branch === "night" ? "landed" : "night";
-  const elsewhere = `Give \`run\` and \`verify\` \`--land ${other}\`, and take the work later with \`git merge ${other}\`.`;
-  const free = isBeingRebased(repository, branch)
-    ? "Or finish the rebase, and switch away."
-    : `Or run \`git switch --detach\` there, which changes no file, and \`git switch ${branch}\` to see what has landed.`;
-  throw new UserError(`${obstacle} ${elsewhere} ${free}`);
+  slot.runner.warnOnce(`${obstacle} Nothing lands until it is free.`);
+  throw new Postponed(obstacle, WAIT);
 }
 
-/** Merges a task's commit into `dir`, a checkout of `tip`. Returns why the task must go back, if it must. */
-export async function mergeForLanding(
-  dir: string,
-  { brief, commit, branch, tip }: { brief: Brief; commit: string; branch: string; tip: string },
-): Promise<string | undefined> {
-  const message = `Land task ${brief.taskId}: ${commitSubject(brief.title)}`;
-  const failure = await merge(dir, commit, { message, fastForward: false });
-  if (failure?.conflicts.length === 0) return `Commit ${commit} cannot be merged onto ${branch}: ${failure.message}`;
-  if (failure) {
+/** Merges the work onto `tip` and checks the result. `commit` is what would land. */
+export async function tryOn(
+  context: CommitContext,
+  submission: Submission,
+  { branch, tip }: { branch: string; tip: string },
+): Promise<{ verdict: Verdict; commit?: string }> {
+  const { slot, held, repository, dir } = context;
+  const { root } = repository;
+  const { brief } = held.job;
+  const sendBack = (why: string, free?: true): { verdict: Verdict } => ({
+    verdict: { results: judgeAll(brief, "fail", why), free },
+  });
+  const merged = await mergeCommits(repository, { scratch: dir, ours: tip, theirs: submission.commit }).catch(
+    (error: unknown) => (error instanceof MergeRefused ? error : Promise.reject(error)),
+  );
+  if (merged instanceof MergeRefused) return sendBack(merged.message);
+  if (!merged.tree) {
+    const conflict = `Commit ${submission.commit} conflicts with ${branch} (${tip}) in: ${listPaths(merged.conflicts)}.`;
     const remedy = `Merge ${branch} into the work, and resolve them. \`muster run --land ${branch}\` starts that merge itself.`;
-    return `Commit ${commit} conflicts with ${branch} (${tip}) in: ${listPaths(failure.conflicts)}.\n${remedy}`;
+    return sendBack(`${conflict}\n${remedy}`, true);
   }
-  const marked = await unresolvedFiles(dir, "HEAD", tip);
-  return marked.length > 0 ? `Conflict markers are left in: ${listPaths(marked)}.` : undefined;
+  const marked = await unresolvedFiles(root, merged.tree, tip);
+  if (marked.length > 0) return sendBack(`Conflict markers are left in: ${listPaths(marked)}.`);
+
+  const squash = slot.options.squash === true;
+  const tree = await withHookEdits(slot, brief, root, merged.tree);
+  const parents = squash || submission.commit === tip ? [tip] : [tip, submission.commit];
+  const same = tree === (await git(root, ["rev-parse", `${tip}^{tree}`]));
+  const commit = same ? tip : await commitTree(root, tree, parents, commitMessage(brief, squash));
+  const verdict = await examine(context, submission, { base: tip, work: merged.tree, commit });
+  if (merged.combined.length === 0 || !verdict.results.some(({ result }) => result === "fail"))
+    return { verdict, commit };
+  const note = `Newer work on ${branch} also added lines to ${listPaths(merged.combined)}, and both were kept.`;
+  return { verdict: { ...withNote(verdict, note), free: true } };
 }
+
+/** Merges, checks, advances the branch and gives the verdict. The branch moves only to a commit that has passed. */
+export async function land(
+  context: CommitContext,
+  submission: Submission,
+  { branch, give }: { branch: string; give: (verdict: Verdict) => Promise<void> },
+): Promise<void> {
+  const { slot, held, repository, task } = context;
+  const tryOnce = async (): Promise<boolean> => {
+    await expectFree(context, branch);
+    const tip = await settledTip(slot, repository, held.signal);
+    const { verdict, commit } = await tryOn(context, submission, { branch, tip });
+    if (!commit || !passes(verdict)) return give(verdict).then(() => true);
+
+    await expectFree(context, branch);
+    // The worker may still be closing its checkout, and would put back the branch that landing removes.
+    await withLock(taskLock(repository, task.id), async () => {}, held.signal);
+    const { allocation, rereadRequired } = await slot.board.heartbeat({ id: held.job.allocation.id });
+    if (rereadRequired || allocation.endedAt) throw new Postponed("The task changed during its checks.");
+    const landed = { branch, commit, base: tip };
+    const final = commit === tip ? verdict : { ...withNote(verdict, `Landed on ${branch} as ${commit}.`), landed };
+    const landing = {
+      ...{ ...landed, verdict: final, submitted: submission.commit },
+      ...{ task: { id: task.id, createdAt: task.createdAt }, submittedAt: task.verification?.submittedAt },
+    };
+    const announce = async (given: Verdict): Promise<void> => {
+      await give(given);
+      held.say(commit === tip ? `${branch} has all of it already` : `landed on ${branch} as ${short(commit)}`);
+    };
+    return recordLanding(slot, repository, landing, announce);
+  };
+  const lock = join(repository.shared, `land-${encodeURIComponent(branch)}.lock`);
+  await withLock(
+    lock,
+    async () => {
+      if (await finishLanding(slot, repository, task, give)) return;
+      while (!(await tryOnce())) held.say(`${branch} moved during the checks, so they run again`);
+    },
+    held.signal,
+  );
+}
+export { expectLandable, openLandingBranch } from "./landing-branch.ts";

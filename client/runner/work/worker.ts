@@ -43,7 +43,7 @@ async function runOnce(
     slot,
     workPrompt(job.brief, notices),
     {
-      ...{ cwd: place.checkout.dir, signal: AbortSignal.any([held.signal, lingered.signal]), log: held.log },
+      ...{ cwd: place.cwd, signal: AbortSignal.any([held.signal, lingered.signal]), log: held.log },
       ...{ held, booking: held.booking, conversation },
       rebrief: (notice) => workPrompt(job.brief, [notice]),
       onRun(running) {
@@ -57,20 +57,22 @@ async function runOnce(
     clearTimeout(timer);
   });
   await relay.close(run.ending.kind === "finished");
-  await place.settle();
-  const intent = await held.takeIntent();
+  const obstacle = await place.settle();
+  const asked = await held.takeIntent();
+  const intent: Intent | undefined = obstacle ? { action: "escalate", note: obstacle } : asked;
   const spent = await held.booking.takeRest();
   return { ...run, failure: lingered.signal.aborted ? undefined : run.failure, intent, spent };
 }
 
 async function record(
-  { held, place }: RunContext,
+  { slot, held, place }: RunContext,
   note: string | undefined,
   spent: Spend | undefined,
 ): Promise<Recorded> {
   let paths: string[] = [];
   const send = async (body: StepBody): Promise<StepReply> => {
     paths = body.changed ?? [];
+    if (place.checkout.branch) await slot.repository?.branches.publish(place.checkout.branch);
     const reply = await held.job.step(body);
     // A step that waited on a re-read has had its spend counted.
     return reply.applied || held.ended ? reply : held.job.step({ ...body, spent: undefined });

@@ -1,179 +1,137 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
-import type { Brief } from "../../../worker/protocol/brief.ts";
+import { join } from "node:path";
 import { excerpt, listPaths } from "../../common/excerpt.ts";
 import { withLock } from "../../common/locks.ts";
-import { readIfPresent, writePrivate } from "../../common/private-files.ts";
 import { UserError } from "../../common/user-error.ts";
-import { beginWork, type Checkout, commitMerge, saveWork, taskRefs } from "../../git/checkout.ts";
-import { findRoot, GitError, git, isAncestor, resolveRevision, tryGit } from "../../git/exec.ts";
-import { merge, unresolvedFiles } from "../../git/merge.ts";
-import {
-  addWorktree,
-  checkedOutAt,
-  hasCommit,
-  moveBranch,
-  type Repository,
-  removeWorktree,
-  tipOf,
-} from "../../git/repository.ts";
-import { changedPaths, hashWorkingTree, undoChanges } from "../../git/tree.ts";
+import { taskBranch } from "../../git/branches.ts";
+import { beginWork, type Checkout, saveWork } from "../../git/checkout.ts";
+import { unresolvedFiles } from "../../git/merge.ts";
+import { asText } from "../../git/objects.ts";
+import { besideCheckout, closeCheckout, furnish, openFiles, reopenCheckout } from "../../git/own-checkout.ts";
+import { checkedOutAt, type Repository, taskLock } from "../../git/repository.ts";
+import { recordPrepared } from "../../git/staging.ts";
+import { savePatch, submoduleEdits } from "../../git/submodules.ts";
+import { changedPaths, hashWorkingTree } from "../../git/tree.ts";
 import type { HeldJob } from "../held-job.ts";
 import { describeExit, runSetup } from "../shell.ts";
 import type { Slot } from "../slot.ts";
+import { settledTip } from "../verify/journal.ts";
+import { archiveEarlierBranch, catchUp, noteBase, openTaskBranch, upstreams } from "./task-branch.ts";
 
 /** Where one allocation's runs take place. */
 export interface Workplace {
   checkout: Checkout;
+  /** Where the agent runs: the checkout, or the subfolder in which the runner was started. */
+  cwd: string;
   /** What the agent must know of the state that it finds. */
   notices: string[];
-  /** Call it after each run, before the step. */
-  settle: () => Promise<void>;
+  /** Call it after each run, before the step. It says why the task must be escalated, if work cannot be committed. */
+  settle: () => Promise<string | undefined>;
 }
 
 type InRepository = Slot & { repository: Repository };
-type Worktree = Checkout & { branch: string };
+type OnBranch = Checkout & { branch: string };
 
 const SETUP_OUTPUT_CHARS = 2_000;
 
-/** Task ids start again on a new board. What an earlier board's task of this id left is moved out of the way. */
-async function archiveEarlierBranch(
-  { repository, board }: InRepository,
-  taskId: number,
-  branch: string,
-): Promise<void> {
-  const born = String(Date.parse((await board.getTask({ id: taskId })).task.createdAt));
-  const path = join(repository.shared, "tasks", String(taskId));
-  const earlier = readIfPresent(path);
-  if (earlier === born) return;
-  if (earlier !== undefined) {
-    if (await resolveRevision(repository.root, `refs/heads/${branch}`))
-      await git(repository.root, ["branch", "--move", branch, `${branch}-${earlier}`]);
-    for (const ref of Object.values(taskRefs(taskId))) await git(repository.root, ["update-ref", "-d", ref]);
+/** Saves the edits in submodules, other than `known` ones, as patches. Returns what to tell of them. */
+async function keepSubmoduleEdits(
+  slot: InRepository,
+  { dir, task }: OnBranch,
+  known = new Map<string, string>(),
+): Promise<string | undefined> {
+  const kept: string[] = [];
+  for (const [path, patch] of await submoduleEdits(slot.repository.root, dir, await hashWorkingTree(dir))) {
+    if (known.get(path) === patch) continue;
+    const file = join(slot.folder, "patches", `task-${task.taskId}-${encodeURIComponent(path)}-${Date.now()}.patch`);
+    await savePatch(file, patch);
+    kept.push(`The edits in the submodule ${path} are saved as ${file}.`);
   }
-  writePrivate(path, born);
+  const why = "A submodule is another repository, so edits in it cannot land from here.";
+  const remedy = "Apply them there with `git apply`, commit the submodule's new version, and retry.";
+  return kept.length > 0 ? [why, ...kept, remedy].join(" ") : undefined;
 }
 
-/** The commits that the task must build on, and a notice for each that is not in this repository. */
-async function upstreams({ repository, options }: InRepository, brief: Brief, notices: string[]): Promise<string[]> {
-  if (options.land) return [await tipOf(repository, options.land)];
-  const commits: string[] = [];
-  for (const { id, status, commit } of [...brief.dependencies, ...brief.children]) {
-    if (status !== "done" || commit === null) continue;
-    if (await hasCommit(repository, commit)) commits.push(commit);
-    else notices.push(`The commit of task ${id} is not in this repository, so its work is not in your files.`);
+/** A runner that was killed leaves its checkout behind, with work in it. Returns what could not be committed. */
+async function rescue(slot: InRepository, checkout: OnBranch): Promise<string | undefined> {
+  const { repository } = slot;
+  const { dir, branch } = checkout;
+  let notice: string | undefined;
+  if (await reopenCheckout(repository, dir)) {
+    await saveWork(checkout);
+    notice = await keepSubmoduleEdits(slot, checkout);
+  } else if (existsSync(join(dir, ".git")) && (await checkedOutAt(repository, branch)) === dir) {
+    // Release 0.1 worked in linked worktrees.
+    await saveWork(checkout);
   }
-  return commits;
+  await closeCheckout(repository, dir);
+  return notice;
 }
 
-/** Merges them all. The last conflict is left open for the agent; git allows one, so earlier ones are committed. */
-async function catchUp(worktree: Worktree, commits: string[]): Promise<string[]> {
-  const { dir, branch } = worktree;
-  const message = `Merge into ${branch}`;
-  const conflicts: string[] = [];
-  for (const commit of commits) {
-    if (await isAncestor(dir, commit, "HEAD")) continue;
-    if (await resolveRevision(dir, "MERGE_HEAD")) await commitMerge(worktree, message);
-    const failure = await merge(dir, commit, { message, fastForward: true });
-    if (failure?.conflicts.length === 0) throw new GitError(`Cannot merge ${commit}: ${failure.message}`);
-    conflicts.push(...(failure?.conflicts ?? []));
-  }
-  return conflicts;
-}
-
-/** Clears the lock that a killed git leaves. It throws if the folder is no worktree now: git would then use one above it. */
-async function reclaim({ dir }: Worktree): Promise<void> {
-  if (!existsSync(join(dir, ".git"))) throw new UserError(`The agent removed ${join(dir, ".git")}.`);
-  await rm(resolve(dir, await git(dir, ["rev-parse", "--git-path", "index.lock"])), { force: true });
-}
-
-async function checkOutBranch(slot: InRepository, worktree: Worktree, brief: Brief): Promise<void> {
-  const { repository, options } = slot;
-  const { dir, branch } = worktree;
-  // A runner that was killed leaves its worktree behind, with work in it.
-  if (existsSync(join(dir, ".git")) && (await findRoot(dir))) await reclaim(worktree).then(() => saveWork(worktree));
-  await removeWorktree(repository, dir);
-  await archiveEarlierBranch(slot, brief.taskId, branch);
-  const elsewhere = await checkedOutAt(repository, branch);
-  if (elsewhere) throw new UserError(`The branch ${branch} is checked out in ${elsewhere}.`);
-  const { commit } = brief.state;
-  const start = (await hasCommit(repository, commit)) ? String(commit) : await tipOf(repository, options.land);
-  await moveBranch(repository, branch, { to: start });
-  await addWorktree(repository, dir, { branch });
-}
-
-/** Brings the branch up to date and sets it up. Returns the notices for the agent. */
-async function prepare(slot: InRepository, held: HeldJob, worktree: Worktree): Promise<string[]> {
-  const { dir } = worktree;
+/** Brings the branch up to date and sets it up. */
+async function prepare(slot: InRepository, held: HeldJob, checkout: OnBranch): Promise<Omit<Workplace, "settle">> {
+  const { repository } = slot;
+  const { brief } = held.job;
+  const { dir, branch } = checkout;
   const notices: string[] = [];
-  const base = await tipOf(slot.repository, slot.options.land);
-  const conflicts = await catchUp(worktree, await upstreams(slot, held.job.brief, notices));
-  await beginWork(worktree);
+  const base = await settledTip(slot, repository, held.signal);
+  const start = await openTaskBranch(repository, brief, base);
+  await openFiles(repository, dir, { branch });
+  const conflicts = await catchUp(checkout, await upstreams(slot, brief, base, notices));
+  await beginWork(checkout);
+  await noteBase(repository, brief.taskId, { before: start, fresh: start === base });
   const tree = await hashWorkingTree(dir);
   const unresolved = [...new Set([...conflicts, ...(await unresolvedFiles(dir, tree, base))])];
   if (unresolved.length > 0)
     notices.push(
       `Merging newer work left conflicts in: ${listPaths(unresolved)}. Resolve them, keeping both sides' intent.`,
     );
-  if (slot.options.setup === undefined) return notices;
 
-  const failed = await runSetup(slot, { cwd: dir, signal: held.signal, log: held.log });
-  await beginWork(worktree);
-  if (!failed) return notices;
-  if ((await changedPaths(dir, base, tree)).length === 0) throw new UserError(describeExit("--setup", failed));
-  return [...notices, `The set-up command ${failed.how}:\n${excerpt(failed.output, SETUP_OUTPUT_CHARS)}`];
+  const cwd = await furnish(repository, dir, branch);
+  const failed = await runSetup(slot, { cwd, signal: held.signal, log: held.log });
+  if (failed && (await changedPaths(dir, base, tree)).length === 0)
+    throw new UserError(describeExit("--setup", failed));
+  if (failed) notices.push(`The set-up command ${failed.how}:\n${excerpt(failed.output, SETUP_OUTPUT_CHARS)}`);
+  const { made } = await recordPrepared(repository, { dir, beside: besideCheckout(dir), before: tree });
+  if (made.length > 0)
+    notices.push(`These were made for this checkout, and are never committed: ${listPaths(made.map(asText), 10)}.`);
+  return { checkout, cwd, notices };
 }
 
-/** An agent may merge the landing branch itself. Returns a function that keeps what came with it out of its changes. */
-async function followLanding({ dir, task }: Worktree, land: string | undefined): Promise<() => Promise<void>> {
-  const mergeBase = async (): Promise<string> => {
-    const heads = ["HEAD", ...((await resolveRevision(dir, "MERGE_HEAD")) ? ["MERGE_HEAD"] : [])];
-    return land ? (await tryGit(dir, ["merge-base", `refs/heads/${land}`, ...heads])).stdout.trim() : "";
-  };
-  let known = await mergeBase();
-  return async () => {
-    const base = await mergeBase();
-    if (!base || !known || base === known || !(await isAncestor(dir, known, base))) return;
-    const { reported } = taskRefs(task.taskId);
-    await git(dir, ["update-ref", reported, await undoChanges(dir, reported, { from: base, to: known })]);
-    known = base;
-  };
-}
-
-async function inWorktree(slot: InRepository, held: HeldJob, work: (place: Workplace) => Promise<void>): Promise<void> {
-  const { brief } = held.job;
-  const name = `task-${brief.taskId}`;
-  const worktree = { dir: join(slot.folder, name), task: brief, branch: `muster/${name}` };
-  await checkOutBranch(slot, worktree, brief);
+async function onBranch(slot: InRepository, held: HeldJob, work: (place: Workplace) => Promise<void>): Promise<void> {
+  const { repository } = slot;
+  const { taskId } = held;
+  const checkout = { dir: join(slot.folder, `task-${taskId}`), task: held.job.brief, branch: taskBranch(taskId) };
+  const { dir } = checkout;
+  const rescued = await rescue(slot, checkout);
+  await archiveEarlierBranch(slot, taskId);
   // If this throws, nothing but merges and set-up is lost.
-  const notices = await prepare(slot, held, worktree).catch(async (error: unknown) => {
-    await removeWorktree(slot.repository, worktree.dir);
+  const place = await prepare(slot, held, checkout).catch(async (error: unknown) => {
+    await closeCheckout(repository, dir);
     throw error;
   });
-  const found = await hashWorkingTree(worktree.dir);
-  const follow = await followLanding(worktree, slot.options.land);
+  if (rescued) place.notices.push(rescued);
+  const found = await hashWorkingTree(dir);
+  const fromSetup = await submoduleEdits(repository.root, dir, found);
   try {
-    await work({ checkout: worktree, notices, settle: () => reclaim(worktree).then(follow) });
+    await work({ ...place, settle: () => keepSubmoduleEdits(slot, checkout, fromSetup) });
   } finally {
-    await reclaim(worktree);
     // An open conflict that nobody touched is better made again than committed.
-    if ((await hashWorkingTree(worktree.dir)) !== found) await saveWork(worktree);
-    await removeWorktree(slot.repository, worktree.dir);
+    if ((await hashWorkingTree(dir)) !== found) await saveWork(checkout);
+    await closeCheckout(repository, dir);
   }
 }
 
-/** Runs `work` in the task's worktree, or else in the user's checkout. Whatever happens, its changes are committed. */
+/** Runs `work` in the task's checkout, or else in the user's. Whatever happens, its changes are committed. */
 export async function inWorkplace(slot: Slot, held: HeldJob, work: (place: Workplace) => Promise<void>): Promise<void> {
   const placed = slot as InRepository;
-  const { root, shared } = placed.repository;
-  if (slot.options.worktree) {
-    // The task's last holder may still be putting its work away.
-    const lock = join(shared, `task-${held.taskId}.lock`);
-    return withLock(lock, () => inWorktree(placed, held, work), held.signal);
-  }
-  const checkout = { dir: root, task: held.job.brief };
-  await archiveEarlierBranch(placed, held.taskId, `muster/task-${held.taskId}`);
+  const { repository } = placed;
+  if (slot.options.worktree)
+    return withLock(taskLock(repository, held.taskId), () => onBranch(placed, held, work), held.signal);
+  const checkout = { dir: repository.root, task: held.job.brief };
+  await archiveEarlierBranch(placed, held.taskId);
   await beginWork(checkout);
-  await work({ checkout, notices: [], settle: async () => {} }).finally(() => saveWork(checkout));
+  await noteBase(repository, held.taskId, { fresh: held.job.brief.state.commit === undefined });
+  const place = { checkout, cwd: slot.options.repo, notices: [], settle: async () => undefined };
+  await work(place).finally(() => saveWork(checkout));
 }
