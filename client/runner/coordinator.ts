@@ -11,6 +11,7 @@ const ITEMS_SHOWN = 50;
 
 /** Starting a model for what only an operator may decide would cost money and change nothing. */
 async function isForOperator({ board }: Slot, { kind, taskId }: AttentionItem): Promise<boolean> {
+  if (kind === "runner") return true;
   if (taskId === undefined || !["question", "escalation", "proposal"].includes(kind)) return false;
   const { waitingOn } = (await board.getTask({ id: taskId })).task;
   return waitingOn.some(({ gate, who }) => (gate === "approval" || gate === "escalation") && who === "operator");

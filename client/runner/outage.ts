@@ -1,9 +1,14 @@
+import type { Halt } from "../../worker/protocol/operations/halts.ts";
+import { excerpt } from "../common/excerpt.ts";
 import { sleep } from "../sdk/time.ts";
 import { say, warning } from "./log.ts";
 
 const LONGEST_PAUSE_SECONDS = 30 * 60;
 /** The board lets a task be released this often for an outage. One more would use an attempt. */
 const OUTAGE_ROUNDS = 20;
+/** One failed run is not worth an operator's attention. */
+const ROUNDS_BEFORE_REPORT = 3;
+const DETAIL_CHARS = 2_000;
 /** The longest that the board lets a task be put off. */
 const LONGEST_LIMIT_MS = 7 * 86_400_000;
 
@@ -11,6 +16,9 @@ const LONGEST_LIMIT_MS = 7 * 86_400_000;
 export class Outage {
   /** The tasks that have failed since the last good run. */
   readonly tried = new Set<number>();
+  /** Hears of an outage that the board should show, and of its end. */
+  onReport: ((halt: Halt | undefined) => void) | undefined;
+  #reported = false;
   readonly #firstPauseSeconds: number;
   readonly #giveUp: (reason: string) => void;
   #rounds = 0;
@@ -49,12 +57,22 @@ export class Outage {
       this.#resumesAt = this.#limitEndsAt;
       say("muster", `waiting for the usage limit to reset at ${new Date(this.#resumesAt).toLocaleString()}`);
     }
+    if (this.#rounds >= ROUNDS_BEFORE_REPORT || this.#limitEndsAt > Date.now()) {
+      this.#reported = true;
+      this.onReport?.({
+        reason: "outage",
+        detail: excerpt(detail, DETAIL_CHARS),
+        until: new Date(this.#resumesAt).toISOString(),
+      });
+    }
     if (this.#rounds >= OUTAGE_ROUNDS) this.#giveUp(`${OUTAGE_ROUNDS} tries in a row failed. ${detail}`);
     return Math.max(0, this.#resumesAt - Date.now()) / 1000;
   }
 
   recover(who: string): void {
     if (this.#rounds > 0) say(who, "runs succeed again");
+    if (this.#reported) this.onReport?.(undefined);
+    this.#reported = false;
     this.#rounds = 0;
     this.#resumesAt = 0;
     this.#limitEndsAt = 0;

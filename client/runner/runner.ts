@@ -10,6 +10,7 @@ import { expectCommand, installCommand } from "./agent-command.ts";
 import { claimUntilClosed } from "./claiming.ts";
 import { coordinateUntilClosed } from "./coordinator.ts";
 import { workFolder } from "./folders.ts";
+import { reportHalts } from "./halts.ts";
 import { HarnessList } from "./harness-list.ts";
 import { type AgentIdentity, acquireIdentities, chooseRole } from "./identities.ts";
 import { messageOf, say, warning } from "./log.ts";
@@ -145,7 +146,7 @@ export async function openRunner({ url, token, roles: given, ...limits }: Runner
       }
       say("muster", `running as ${slots.map(({ name }) => name).join(", ")}; logs are in ${roles[0]?.folder}/logs`);
       for (const context of roles) if (!context.options.worktree) await setUpInPlace(context);
-      await runJobs(slots, state);
+      await runJobs(slots, state).finally(reportHalts(slots));
     } finally {
       state.stop("it has finished");
       for (const { unlock } of taken) unlock();

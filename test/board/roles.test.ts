@@ -13,7 +13,7 @@ const MAY_CALL = {
   or: "reportFact",
   vco: "verdict",
   co: "plan decide approve reject cancel amend merge unmerge resolve",
-  wvco: "attach claim comment heartbeat reread release escalate reportSpend saveNotes sendMessage inbox",
+  wvco: "attach claim comment heartbeat reread release escalate reportHalt reportSpend saveNotes sendMessage inbox",
   cob: "getNight listAttachments getAttachment",
   o: "listSessions",
   wvcob: "saveCursor",

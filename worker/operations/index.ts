@@ -2,6 +2,7 @@
 
 export * from "./agents.ts";
 export * from "./attachments.ts";
+export * from "./attention/halts.ts";
 export * from "./attention/list.ts";
 export * from "./attention/webhook.ts";
 export * from "./backup/export.ts";

@@ -4,6 +4,8 @@ import { question } from "./tasks.ts";
 
 /** How long a verification may wait for a verifier before an operator hears of it. */
 export const VERIFIER_GRACE_MS = 5 * 60_000;
+/** How long work may be ready, with no worker asking for any, before an operator hears of it. */
+export const UNATTENDED_MS = 30 * 60_000;
 
 export const attentionKind = z.enum([
   "restore",
@@ -15,6 +17,7 @@ export const attentionKind = z.enum([
   "stranded",
   "alarm",
   "late",
+  "runner",
   "schedule",
   "budget",
 ]);
@@ -33,7 +36,7 @@ export const attentionItem = z.object({
   reason: z
     .string()
     .optional()
-    .describe("An escalation's reason, an alarm's kind, or why a task or a schedule is stuck."),
+    .describe("An escalation's reason, an alarm's kind, or why a task, a schedule or a runner is stuck."),
   title: z.string(),
   detail: z.string(),
   question: question.optional().describe("What the agent asked, with its options and recommendation."),

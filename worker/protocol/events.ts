@@ -6,6 +6,7 @@ import { commentContent } from "./comments.ts";
 import { id, json, jsonObject, seq, time } from "./common.ts";
 import { checkResult, spent } from "./contract.ts";
 import { messageKind } from "./mail.ts";
+import { haltReason } from "./operations/halts.ts";
 import { policyChange } from "./policy.ts";
 import { projectRecord } from "./projects.ts";
 import { lineComment } from "./review.ts";
@@ -88,6 +89,7 @@ export const EVENT_DATA = {
   "chain.dropped": z.object({ chainId: id, messages: z.int() }),
   "alarm.raised": alarm.pick({ kind: true, level: true, title: true, chainIds: true }).extend({ alarmId: id }),
   "alarm.dismissed": z.object({ alarmId: id }),
+  "runner.halted": z.object({ reason: haltReason.nullable().describe("Null when it works again.") }),
   "webhook.abandoned": z.object({ key: z.string(), attempts: z.int(), detail: z.string() }),
   "schedule.set": z.object({ schedule }),
   "schedule.removed": z.object({ name: z.string() }),

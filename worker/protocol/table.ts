@@ -6,6 +6,7 @@ import { backupOperations } from "./operations/backup.ts";
 import { commentOperations } from "./operations/comments.ts";
 import { effectOperations } from "./operations/effects.ts";
 import { factOperations } from "./operations/facts.ts";
+import { haltOperations } from "./operations/halts.ts";
 import { importOperations } from "./operations/imports.ts";
 import { logOperations } from "./operations/log.ts";
 import { mailOperations } from "./operations/mail.ts";
@@ -32,6 +33,7 @@ export const operations = {
   ...logOperations,
   ...mailOperations,
   ...attentionOperations,
+  ...haltOperations,
   ...scheduleOperations,
   ...metricOperations,
   ...reviewOperations,

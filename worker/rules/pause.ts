@@ -13,6 +13,8 @@ const WHILE_PAUSED: readonly OperationName[] = [
   "submit",
   "release",
   "escalate",
+  "reportHalt",
+  "reportSpend",
   "saveNotes",
   "saveCursor",
   "inbox",

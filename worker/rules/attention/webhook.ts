@@ -1,4 +1,4 @@
-import { type AttentionItem, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
+import { type AttentionItem, UNATTENDED_MS, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
 import type { Policy } from "../../protocol/policy.ts";
 import { quote } from "../../protocol/quote.ts";
 import type { Draft } from "../draft.ts";
@@ -87,8 +87,9 @@ function followsChange({ lookedAt, changedAt }: WebhookState): boolean {
 }
 
 /** When time alone may add an item. */
-function timedLookAt({ lookedAt, lateAt, hasReady }: WebhookState, anyoneAsks: boolean): number | null {
-  return earliest(lateAt, hasReady && anyoneAsks ? (lookedAt ?? 0) + RECHECK_FIT_MS : null);
+function timedLookAt({ lookedAt, changedAt, lateAt, hasReady }: WebhookState, anyoneAsks: boolean): number | null {
+  const unattendedAt = hasReady && (lookedAt ?? 0) < changedAt + UNATTENDED_MS ? changedAt + UNATTENDED_MS : null;
+  return earliest(lateAt, unattendedAt, hasReady && anyoneAsks ? (lookedAt ?? 0) + RECHECK_FIT_MS : null);
 }
 
 /** On a board where nothing happens, the list is not read at all. */

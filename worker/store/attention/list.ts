@@ -9,6 +9,7 @@ import { each, mapQuery, plainRows, type Query, raw } from "../query.ts";
 import { OPEN_LAST_TASK } from "../schedules.ts";
 import { lineage, OPEN, OUT_OF_MONEY } from "../tasks/graph.ts";
 import { PROPOSALS } from "./fan-outs.ts";
+import { haltedRunners, unattendedWork } from "./halts.ts";
 import { unfitTasks } from "./unfit.ts";
 
 /** One kind of thing that needs attention. It yields `id` (for paging), `taskId`, `title`, `detail`, `since`, `reason`. */
@@ -120,6 +121,8 @@ const SOURCES: Source[] = [
       raw(`${stranded("'Its worker has given it back ' || t.outages || ' times for an outage. It goes on trying.'", "outages")}
         from tasks t indexed by tasks_outages where t.outages >= ${FREE_OUTAGES} and t.finishedAt is null and +t.status in ('queued', 'active')`),
   },
+  { kind: "runner", rows: haltedRunners },
+  { kind: "runner", rows: unattendedWork },
   {
     kind: "late",
     rows: (now) =>
@@ -200,7 +203,8 @@ export function attentionKeys(now: number, askers: Asker[]): SQL {
 
 /** For `wanted`: the items of these projects' tasks and budgets, and those of the whole board. */
 export function ofProjects(projects: string[]): SQL {
-  return sql`iif(taskId is null, key not like 'budget:%' or reason is null or reason in (${each(projects)}),
+  return sql`iif(taskId is null, iif(key like 'runner:%', coalesce((select h.project from halts h where h.rowid = i.id) in (${each(projects)}), 1),
+    key not like 'budget:%' or reason is null or reason in (${each(projects)})),
     (select p.project from tasks p where p.id = taskId) in (${each(projects)}))`;
 }
 

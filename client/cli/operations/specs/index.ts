@@ -7,6 +7,7 @@ import { commentSpecs } from "./comments.ts";
 import { decisionSpecs } from "./decisions.ts";
 import { effectSpecs } from "./effects.ts";
 import { factSpecs } from "./facts.ts";
+import { haltSpecs } from "./halts.ts";
 import { importSpecs } from "./imports.ts";
 import { logSpecs } from "./log.ts";
 import { mailSpecs } from "./mail.ts";
@@ -54,6 +55,7 @@ export const specs: Specs = {
   ...logSpecs,
   ...mailSpecs,
   ...attentionSpecs,
+  ...haltSpecs,
   ...scheduleSpecs,
   ...reviewSpecs,
   ...sessionSpecs,
