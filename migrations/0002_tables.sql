@@ -38,6 +38,15 @@ CREATE TABLE `comments` (
 --> statement-breakpoint
 CREATE INDEX `comments_task` ON `comments` (`taskId`);--> statement-breakpoint
 CREATE INDEX `comments_decisions` ON `comments` (`taskId`) WHERE kind in ('answer', 'guidance');--> statement-breakpoint
+CREATE TABLE `halts` (
+	`agent` text PRIMARY KEY NOT NULL,
+	`reason` text NOT NULL,
+	`project` text,
+	`detail` text NOT NULL,
+	`since` integer NOT NULL,
+	`until` integer
+);
+--> statement-breakpoint
 CREATE TABLE `metric_totals` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`seq` integer NOT NULL,

@@ -36,6 +36,3 @@ export async function withModel(board, script, files) {
   };
   return { model, project, home, env, start, drain };
 }
-
-/** A move that the model makes only once `ready` has resolved. */
-export const after = (ready, move) => Promise.resolve(ready).then(() => move);

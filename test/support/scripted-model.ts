@@ -196,3 +196,12 @@ stream_max_retries = 0
     npm_config_offline: "true",
   };
 }
+
+/** The move with which each provider refuses a request at a usage limit. */
+export function usageLimit({ api }, resetsAt) {
+  if (api === "/v1/messages")
+    return { status: 429, body: { type: "error", error: { type: "rate_limit_error", message: "Slow down." } } };
+  const seconds = resetsAt.getTime() / 1000;
+  const headers = { "x-codex-primary-used-percent": "100", "x-codex-primary-reset-at": String(seconds) };
+  return { status: 429, headers, body: { error: { type: "usage_limit_reached", resets_at: seconds } } };
+}
