@@ -223,7 +223,8 @@ function edit(items, [kind, at, to], fresh) {
   const below = (other) => items.filter(({ parent }) => parent === other);
   if (kind === "add" || !item) {
     const key = fresh.shift();
-    if (key) items.splice(at, 0, { key, title: `${VERBS[to % 4]} ${key} ${key}-kit`, section: to % 3, mark: " " });
+    if (key)
+      items.splice(at, 0, { key, title: `${VERBS[to % 4]} ${key} (${key}1, ${key}2)`, section: to % 3, mark: " " });
   } else if (kind === "delete") {
     for (const child of below(item)) child.parent = undefined;
     items.splice(items.indexOf(item), 1);
@@ -233,7 +234,7 @@ function edit(items, [kind, at, to], fresh) {
   } else if (kind === "move") {
     item.section = to % 3;
     items.splice(to, 0, ...items.splice(items.indexOf(item), 1));
-  } else if (kind === "reword") item.title = `${VERBS[to % 4]} ${item.key} ${item.key}-kit`;
+  } else if (kind === "reword") item.title = `${VERBS[to % 4]} ${item.key} (${item.key}1, ${item.key}2)`;
   else if (kind === "note") item.note = `Ask at door ${to}.`;
   else if (item.mark === " ") item.mark = kind === "tick" ? "x" : "-";
 }

@@ -1,7 +1,7 @@
 import { type Imported, isOpen, type Listing } from "../../sdk/index.ts";
 import { isMadeUp } from "../ids.ts";
 import type { Plan, Planned } from "../plan.ts";
-import { areAlike, type Likeness, likeness, plainTitle, wordsOf } from "./wording.ts";
+import { areAlike, type Likeness, likeness, plainTitle, type Weight, weightsIn, wordsOf } from "./wording.ts";
 
 /** An imported task, with what its list last said of it. */
 export type Known = Imported & { listing: Listing };
@@ -91,7 +91,7 @@ function pairUnchanged(pairing: Pairing, records: Planned[], known: Known[]): vo
   ]);
 }
 
-function pairReworded(pairing: Pairing, records: Planned[], tasks: Known[]): void {
+function pairReworded(pairing: Pairing, records: Planned[], tasks: Known[], weight: Weight): void {
   const stems = (words: string[]): Set<string> =>
     new Set(words.flatMap((word) => [`${word.slice(0, 3)}-`, `-${word.slice(-3)}`, word]));
   const entries = tasks.map((task) => ({ task, words: wordsOf(task.listing.title) }));
@@ -103,7 +103,7 @@ function pairReworded(pairing: Pairing, records: Planned[], tasks: Known[]): voi
     const words = wordsOf(record.title);
     const near = [...stems(words)].map((stem) => index.get(stem) ?? []).filter(({ length }) => length <= COMMON_WORD);
     return [...new Set(near.flat().map(({ entry }) => entry))].flatMap(({ task, words: earlier }) => {
-      const like = likeness(words, earlier);
+      const like = likeness(words, earlier, weight);
       // What was ticked and then cleared away has no claim on a new item that merely resembles it.
       return like && (wasOpen(task) || !isOpen(record.status) || like.sameWork) ? { record, task, ...like } : [];
     });
@@ -114,6 +114,8 @@ function pairReworded(pairing: Pairing, records: Planned[], tasks: Known[]): voi
 
 /** An id that is made from an item's words and place changes with either. */
 function pairByWords(pairing: Pairing, all: Planned[], records: Planned[], tasks: Known[]): void {
+  if (records.length === 0 || tasks.length === 0) return;
+  const weight = weightsIn(all.map(({ title }) => title));
   const now = Map.groupBy(records, ({ title }) => plainTitle(title));
   const before = Map.groupBy(tasks, ({ listing }) => plainTitle(listing.title));
   for (const [title, [record, ...others]] of now) {
@@ -124,6 +126,7 @@ function pairByWords(pairing: Pairing, all: Planned[], records: Planned[], tasks
     pairing,
     records.filter(({ title }) => !before.has(plainTitle(title))),
     tasks.filter(({ listing }) => !now.has(plainTitle(listing.title))),
+    weight,
   );
   // What is left shares its title with others, as "Write tests" does, so its parent and its section decide.
   const byId = new Map(all.map((record) => [record.id, record]));
@@ -144,7 +147,7 @@ function pairByWords(pairing: Pairing, all: Planned[], records: Planned[], tasks
       wasOpen,
     );
   }
-  pairReworded(pairing, pairing.free(records), pairing.free(tasks));
+  pairReworded(pairing, pairing.free(records), pairing.free(tasks), weight);
 }
 
 /** Where ids are row numbers, putting a row in gives the later ones each other's ids. */

@@ -29,13 +29,23 @@ export interface Likeness {
   sameWork: boolean;
 }
 
+export type Weight = (word: string) => number;
+
+/** A word says less the more of a list's titles have it, as in "Add tests for …". */
+export function weightsIn(titles: string[]): Weight {
+  const counts = new Map<string, number>();
+  for (const word of titles.flatMap(wordsOf)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return (word) => 1 / Math.min(4, counts.get(word) ?? 1);
+}
+
 /** How one title is a rewording of the other, or undefined when it is not. */
-export function likeness(a: string[], b: string[]): Likeness | undefined {
+export function likeness(a: string[], b: string[], weight: Weight = () => 1): Likeness | undefined {
   const [fewer, more] = a.length <= b.length ? [a, b] : [b, a];
-  const shared = fewer.filter((word) => more.includes(word) || more.some((other) => isTypo(word, other))).length;
-  const score = (2 * shared) / (a.length + b.length);
-  const sameWork = shared === fewer.length;
-  return score > 0.5 || (sameWork && shared > 1) ? { score, sameWork } : undefined;
+  const total = (words: string[]): number => words.reduce((sum, word) => sum + weight(word), 0);
+  const shared = fewer.filter((word) => more.includes(word) || more.some((other) => isTypo(word, other)));
+  const score = (2 * total(shared)) / (total(a) + total(b));
+  const sameWork = shared.length === fewer.length;
+  return score > 0.5 || (sameWork && shared.length > 1) ? { score, sameWork } : undefined;
 }
 
 export function areAlike(title: string, other: string): boolean {
