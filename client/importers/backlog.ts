@@ -71,6 +71,7 @@ export const NOTE_KINDS = {
   cycle: "Edges dropped to break a cycle",
   cancelled_dependency: "Waiting on a cancelled task until you amend them",
   unknown_status: "Proposed, since the status is not known. Map it with --status 'WORD=queued', or done or cancelled",
+  placed: "Not queued, because of a heading or a label. Change that with --status 'NAME=queued'",
   doubt: "Proposed, since it may not be ready for work",
   unknown_value: "Values that were not understood",
   too_long: "Cut to the board's limits, and whole in the original",

@@ -22,7 +22,7 @@ const HEADINGS = {
   done: `done, completed, complete, finished, closed, is done, is completed, passes, passed, due complete, percent complete,
     erledigt, terminé, fait, hecho, completado, concluído, completato, voltooid, выполнено, 完了, 完成, 완료`,
   finishedAt: `completed at, closed at, completed date, date completed, completed on, closed date, finished at, done at, resolved,
-    résolu, resuelta, resolvido, risolti`,
+    résolu, resuelta, resolvido, risolti, terminé le, erledigt am, abgeschlossen am`,
   archived:
     "archived, archived at, is archived, canceled, cancelled, canceled at, cancelled at, archivé, archiviert, archivado",
   blocked: "blocked, is blocked, on hold, deferred, flagged",
@@ -115,13 +115,13 @@ const LOOKS: [Column, RegExp][] = [
   ],
   [
     "done",
-    /done|complete|finished|closed|resolved|implemented|shipped|fixed$|^pass|archiv|cancel|skip|erledigt|fertig|termine/,
+    /done|complete|finished|closed|resolved|implemented|shipped|fixed$|^pass(ing)?$|archiv|cancel|^skip$|skipped|erledigt|fertig|^termine/,
   ],
   ["status", /status|state$|stage$|progress$|^(etat|statut|estado|stato|stand|zustand)|статус|状態|状态/],
 ];
 // Plans, counts and the other end of an edge, such as "Estimated completion" or "dependents".
 const HARMLESS =
-  /due|estimat|target|planned|expected|count$|changed|criteri|definition|when$|dependents|unblocks|^sla|(?<!blocked)by$/;
+  /due|estimat|target|planned|expected|count$|changed|criteri|definition|when$|dependents|independent|unblocks|^sla|(?<!blocked)by$/;
 
 /** The field that a heading which is not known may stand for, where missing it would queue work wrongly. */
 export function looksLike(heading: string): Column | undefined {

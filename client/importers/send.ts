@@ -24,7 +24,7 @@ export interface Placed extends Plan, Destination {
 // With fewer shared ids than this, other titles may as well be edits.
 const IDS_TO_TELL = 3;
 
-async function importsOf(board: Client, system: string, project?: string): Promise<Map<string, Imported>> {
+export async function importsOf(board: Client, system: string, project?: string): Promise<Map<string, Imported>> {
   const pages = await allPages((paging) => board.listImports({ system, project, ...paging }));
   return new Map(pages.flatMap(({ imports }) => imports).map((imported) => [imported.sourceId, imported]));
 }

@@ -25,7 +25,7 @@ const STATUSES = meanings<ImportStatus>([
   ["proposed", "nice to have, parking lot, skipped, bloqué, en attente, blockiert, wartend, zurückgestellt, bloqueado"],
   ["proposed", "en espera, заблокировано, 保留"],
   ["queued", "queued, open, to do, pending, new, ready, backlog, not started, planned, reopened, incomplete"],
-  ["queued", "in progress, doing, started, active, hooked, review, in review, testing, verifying"],
+  ["queued", "in progress, doing, started, active, hooked, review, in review, testing, verifying, remaining"],
   [
     "queued",
     "opened, not done, wip, code review, selected for development, unstarted, next, up next, next up, failing",

@@ -178,15 +178,27 @@ test("records from a tracker follow its labels and criteria, and a part of them 
   expect((await find("Stir")).contract.checks.flatMap(({ criteria }) => criteria ?? [])).toEqual(["Lumpy"]);
 });
 
-test("tasks that were stored with no listing are followed from how they were imported", async () => {
-  const { sync, find } = newList();
-  await sync(boxes("Order 50 bags of flour", "Sweep", "Mix"));
-  await cli.admin.amend({ id: (await find("Sweep")).id, title: "Mop", reason: "Mine." });
+/** The board as it answers for tasks that an earlier release imported. */
+function withoutListings() {
   const listImports = async (input) => {
     const page = await cli.admin.listImports(input);
     return { ...page, imports: page.imports.map((row) => ({ ...row, listing: null })) };
   };
-  const report = await sync(boxes("Order 20 bags of flour", "Sweep", "Mix"), { board: { ...cli.admin, listImports } });
+  return { ...cli.admin, listImports };
+}
+
+test("what was finished before there were projects is not queued again in one", async () => {
+  const { sync, shown } = newList();
+  await sync(boxes("- [x] Weigh"), { project: undefined });
+  await sync(boxes("Weigh", "Sift"), { board: withoutListings() });
+  expect(await shown()).toEqual(["Weigh: proposed", "Sift: queued"]);
+});
+
+test("tasks that were stored with no listing are followed from how they were imported", async () => {
+  const { sync, find } = newList();
+  await sync(boxes("Order 50 bags of flour", "Sweep", "Mix"));
+  await cli.admin.amend({ id: (await find("Sweep")).id, title: "Mop", reason: "Mine." });
+  const report = await sync(boxes("Order 20 bags of flour", "Sweep", "Mix"), { board: withoutListings() });
   expect([report.created, report.steps.map(({ title }) => title), notesOf(report)]).toEqual([
     0,
     ["Order 20 bags of flour"],

@@ -33,14 +33,26 @@ function indentOf(text: string): number {
   return (/^\s*/.exec(text)?.[0] ?? "").replaceAll("\t", "    ").length;
 }
 
+/** What speaks against an empty box. */
+function doubtAbout(title: string, section: string[], parent?: Entry): string | undefined {
+  // In a numbered plan, [-] marks the task that is running.
+  if (parent?.parked === "cancelled" || (parent?.status === "cancelled" && !/^\W*\d+\./.test(parent.title)))
+    return "the item above it is cancelled";
+  if (/^\W*(status )?legend\W*$/i.test(section.at(-1) ?? "")) return "it is part of a legend";
+  if (title.startsWith("~~")) return "part of it is struck out";
+  const { status } = plainItem(title);
+  return ["", "queued"].includes(status)
+    ? undefined
+    : `its words say that it is ${status === "proposed" ? "held back" : status}`;
+}
+
 function entryOf({ title, status, struck }: ItemLine, section: string[], { headings }: Place, parent?: Entry): Entry {
-  const dropped = parent?.parked === "cancelled" || parent?.status === "cancelled";
   return newEntry({
     // Ticking an item, or adding others around it, leaves its id as it is.
     id: madeUpId(title, parent?.id ?? section.at(-1) ?? ""),
     ...{ title, status, places: section.toReversed() },
     parked: struck ? "cancelled" : undefined,
-    doubt: dropped && !/^\W*\d+\./.test(parent.title) ? "the item above it is cancelled" : undefined,
+    doubt: doubtAbout(title, section, parent),
     labels: headings
       .filter(({ level }) => level < CAPTION)
       .slice(-1)

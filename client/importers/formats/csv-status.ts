@@ -37,6 +37,10 @@ const ROWS_SAMPLED = 200;
 // Columns that name other rows and hold nothing up.
 const OTHER_LINKS = /relat|clon|duplic|parent|epic|caus|split|dupliziert|beziehung/i;
 
+function isTick(value: string): boolean {
+  return /^(x|true|false|yes|no?|y|[✓✔✅☑☐]\uFE0F?)$/iu.test(value);
+}
+
 function most<Item>(items: Item[], test: (item: Item) => boolean): boolean {
   return items.filter(test).length * 2 > items.length;
 }
@@ -57,11 +61,14 @@ export function suspectColumns(header: string[], rows: Row[], columns: Record<Co
     const byValues = (): Column | undefined => {
       if (!OTHER_LINKS.test(heading) && most(filled, namesOthers)) return "dependsOn";
       if (hasStatus) return undefined;
-      if (most(values, (value) => /^(x|true|false|[✓✔✅☑☐]\uFE0F?)$/iu.test(value))) return "done";
+      if (most(values, (value) => isTick(value) && !/^(yes|no?|y)$/i.test(value))) return "done";
       return most(values, (value) => statusOf(value) !== undefined) ? "status" : undefined;
     };
     const column = looksLike(heading) ?? byValues();
-    return column && !(column === "status" && columns.status.length > 0) ? { place, heading, column } : [];
+    // Beside a real status, only a column of ticks can be a second one: "Time to complete" is not.
+    const outranked =
+      columns.status.length > 0 && column !== "dependsOn" && !(column === "done" && values.every(isTick));
+    return column && !outranked ? { place, heading, column } : [];
   });
 }
 

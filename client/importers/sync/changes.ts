@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Client, type Imported, isOpen, type Listing, toListing } from "../../sdk/index.ts";
+import { type Client, type Imported, isOpen, isRefusal, type Listing, toListing } from "../../sdk/index.ts";
 import type { Note } from "../backlog.ts";
 import type { Planned } from "../plan.ts";
-import { type Placed, withoutClosedParent } from "../send.ts";
+import { importsOf, type Placed, withoutClosedParent } from "../send.ts";
 import { isEdited } from "./amendment.ts";
 import { type Known, match } from "./match.ts";
 
@@ -83,16 +83,32 @@ export function actionsFor(followed: Followed, changes: Changes): Action[] {
   return [...(edited ? (["amend"] as const) : []), ...(move ? [move] : [])];
 }
 
+/** A list that was worked on before there were projects must not have its finished items done again in one. */
+async function finishedOutsideProjects(
+  board: Client,
+  { project, system, onBoard }: Placed,
+): Promise<Map<string, Imported>> {
+  if (project === undefined || onBoard.size > 0) return new Map();
+  const outside = await importsOf(board, system).catch((error: unknown) => {
+    if (isRefusal(error, "forbidden")) return [];
+    throw error;
+  });
+  return new Map([...outside].filter(([, { listing, status }]) => listing === null && status === "done"));
+}
+
 export async function findChanges(board: Client, placed: Placed, partial = false): Promise<Changes> {
   const known: Known[] = [];
   for (const imported of placed.onBoard.values()) known.push(await withListing(board, imported));
   const { same, doubtful, deleted } = match(placed, known);
+  const outside = await finishedOutsideProjects(board, placed);
   const tasks = new Map([...same].map(([{ id }, task]) => [id, task]));
   const notes = [...placed.notes];
   const say = (kind: Note["kind"], at: string, detail: string): void => void notes.push({ kind, at, detail });
   const changes: Changes = { ...placed, notes, known, followed: [], added: [], taskIds: new Map() };
   for (const listed of placed.records) {
-    const [task, earlier] = [same.get(listed), doubtful.get(listed)];
+    const [task, namesake] = [same.get(listed), outside.get(listed.id)];
+    const earlier =
+      doubtful.get(listed) ?? (listed.status === "queued" && namesake?.title === listed.title ? namesake : undefined);
     if (task) {
       changes.taskIds.set(listed.id, task.taskId);
       changes.followed.push({ task, record: listed });
@@ -102,8 +118,7 @@ export async function findChanges(board: Client, placed: Placed, partial = false
     }
     const record = withoutClosedParent(listed, tasks, notes);
     changes.added.push(earlier ? { ...record, status: "proposed", listedAs: record.status } : record);
-    if (earlier)
-      say("maybe_finished", record.id, `task ${earlier.taskId}, "${earlier.listing.title}", is ${earlier.status}`);
+    if (earlier) say("maybe_finished", record.id, `task ${earlier.taskId}, "${earlier.title}", is ${earlier.status}`);
   }
   changes.followed = changes.followed.concat(partial ? [] : deleted.map((task) => ({ task })));
   return changes;

@@ -116,6 +116,7 @@ describe("a tracker's CSV", () => {
       "Zusammenfassung;Status;Lösung\nA;Zu erledigen;\nB;Fertig;Fertig\nC;Geschlossen;Duplikat",
       "queued done cancelled",
     ],
+    ["Title,Status,Time to complete,Signed off as done\nA,Open,3d,no\nB,Open,,yes", "queued proposed"],
     ["Title,Stage\nA,Shipped\nB,", "proposed queued"],
     ["Title,Tila\nA,Done\nB,Done\nC,Open", "proposed proposed proposed"],
     ["Title,Valmis\nA,x\nB,", "proposed queued"],
@@ -206,6 +207,11 @@ describe("a to-do file", () => {
     [
       "## Done\n- [ ] A\n- [x] B\n## Ideas\n- [ ] C\n## ✅ Tasks\n- [ ] D\n- [?] E",
       "proposed done proposed queued proposed",
+    ],
+    ["## Done\n### Testing\n- A\n### Remaining\n- B", "done queued"],
+    [
+      "- [ ] A ✅\n- [ ] ~~B~~ (not needed)\n- [ ] C (blocked: no lease)\n- [ ] D (the fixed one)",
+      "proposed proposed proposed queued",
     ],
     ["- [-] A\n  - [ ] B", "cancelled proposed"],
     [
