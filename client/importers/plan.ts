@@ -75,7 +75,9 @@ function toRecord(node: Node, notes: Note[]): Planned {
     if (value === undefined && entry[name] !== "") say("unknown_value", `${name} ${entry[name]}`);
     return value;
   };
-  const labels = entry.labels.flatMap((label) => fitText(label, LABEL_CHARS, "a label", say, "…") ?? []);
+  const labels = entry.labels.flatMap(
+    (label) => fitText(label.replace(/\s*\p{Cc}[\s\p{Cc}]*/gu, " "), LABEL_CHARS, "a label", say, "…") ?? [],
+  );
   return {
     ...{ id, status, ...texts(node, say), ...entry.contract },
     priority: read("priority", priorityOf),

@@ -21,6 +21,7 @@ import { type Destination, type Placed, place, send } from "../../importers/send
 import type { Step } from "../../importers/sync/apply.ts";
 import { syncBacklog } from "../../importers/sync/sync.ts";
 import type { StatusWords } from "../../importers/vocabulary.ts";
+import { projectHere } from "../../night/config/find.ts";
 import { isOutage } from "../../sdk/index.ts";
 
 export interface ImportOptions extends ReadOptions, Destination {
@@ -132,7 +133,8 @@ async function runSync(path: string, options: ImportOptions): Promise<void> {
   print(`${options.dryRun ? "Dry run: nothing was written. It would be" : "Synced"}: ${describeSync(report)}.`);
 }
 
-export async function runImport(path: string, options: ImportOptions): Promise<void> {
+export async function runImport(path: string, given: ImportOptions): Promise<void> {
+  const options = { ...given, project: given.project ?? (await projectHere()) };
   if (options.sync) return runSync(path, options);
   const plan = planImport(await readBacklog(path, options), options.status);
   await (options.dryRun ? preview : load)(plan, options);

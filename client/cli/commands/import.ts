@@ -31,7 +31,7 @@ export function importCommand(program: Command): void {
   })
     .option("--sync", "Also amend the tasks whose items were edited, and close those that were ticked or deleted.")
     .option("--yes", "With --sync, cancel many tasks without asking.")
-    .option("--project <name>", "Put the tasks in this project, apart from other repositories' lists.")
+    .option("--project <name>", "The tasks' project, which keeps repositories apart; muster.yaml's by default.")
     .option("--dry-run", "Show what it would import, and write nothing.")
     .addOption(new Option("--format <name>", "Read it as this, instead of detecting it.").choices(FORMATS))
     .option("--system <name>", "The source system, which keeps this backlog's ids apart; the format by default.")

@@ -101,7 +101,9 @@ function pairReworded(pairing: Pairing, records: Planned[], tasks: Known[], weig
   );
   const pairs = records.flatMap((record) => {
     const words = wordsOf(record.title);
-    const near = [...stems(words)].map((stem) => index.get(stem) ?? []).filter(({ length }) => length <= COMMON_WORD);
+    // Only a word that no earlier title has can be a corrected one.
+    const keys = words.flatMap((word) => (index.has(word) ? word : [...stems([word])]));
+    const near = keys.map((stem) => index.get(stem) ?? []).filter(({ length }) => length <= COMMON_WORD);
     return [...new Set(near.flat().map(({ entry }) => entry))].flatMap(({ task, words: earlier }) => {
       const like = likeness(words, earlier, weight);
       // What was ticked and then cleared away has no claim on a new item that merely resembles it.
