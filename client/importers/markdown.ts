@@ -27,11 +27,14 @@ const FRONT_MATTER = /^---[ \t]*\n[\w"'-]+:.*\n(?:(?:[\w"'-]+:.*|[ \t-].*)?\n){0
 const parser = new MarkdownIt({ html: true }).disable(["inline", "linkify", "replacements", "smartquotes"]);
 
 /**
- * Two liberties with CommonMark, both so that a list reads as its author meant: a tag such as `<details>` does not
- * swallow the lines below it, and a fence counts however far it is indented.
+ * Liberties with CommonMark, so that a list reads as its author meant: a tag such as `<details>` does not
+ * swallow the lines below it, a fence counts however far it is indented, and any space may follow a #.
  */
 function lenient(text: string): string {
-  return text.replace(/^(\s*)<(?!!--)/, "$1_").replace(/^\s{4,}(?=```|~~~)/, "");
+  return text
+    .replace(/^(#+)\s/, "$1 ")
+    .replace(/^(\s*)<(?!!--)/, "$1_")
+    .replace(/^\s{4,}(?=```|~~~)/, "");
 }
 
 function captionIn(text: string): Heading | undefined {

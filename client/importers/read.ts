@@ -53,9 +53,15 @@ function withPlainLineEnds(text: string): string {
   return text.replace(/\r\n?/g, "\n");
 }
 
+/** What is copied from a chat or an issue often comes in a code fence. */
+function withoutFence(text: string): string {
+  const [, inside] = /^\s*```\w*(\n.*\n)```\s*$/s.exec(text) ?? [];
+  return inside === undefined || inside.includes("\n```") ? text : inside;
+}
+
 /** Reads one file's text, in any format. */
 export function parseBacklog(written: string, name: string, options: ReadOptions = {}): Backlog {
-  const text = withPlainLineEnds(written);
+  const text = isMarkdownName(name) ? withPlainLineEnds(written) : withoutFence(withPlainLineEnds(written));
   if (text.trim() === "") throw new UserError("It is empty.");
   const parsed = { json: once(() => readJson(text)), markdown: once(() => markdownLines(text)) };
   const input = { text, name, columns: options.column ?? [], ...parsed };

@@ -20,7 +20,7 @@ test("records keep their status and source, and each is whole in the log", async
     { id: "c2", kind: "review", criteria: "It is fast." },
   ]);
   const { events } = await admin.listEvents({ type: "task.proposed" });
-  expect(events.map(({ data }) => data.task)).toEqual(tasks.map(({ waitingOn, ...stored }) => stored));
+  expect(events.map(({ data }) => data.task)).toEqual(tasks.map(({ waitingOn, etag, ...stored }) => stored));
 });
 
 test("sending records again, also at the same instant, adds and changes nothing", async () => {
@@ -140,4 +140,52 @@ test("an original reads back part by part, and is stored once", async () => {
     { text: "two", nextPage: null },
   ]);
   expect((await refusal(admin.getOriginal({ id: await add("Native") }))).code).toBe("not_found");
+});
+
+test("a source id counts within its project, and its task gets that project's checks", async () => {
+  const { admin, task } = await newBoard();
+  await admin.putProject({ name: "shop", defaultChecks: [{ kind: "command", run: "make test" }] });
+  const records = [record("a"), record("b", { dependsOn: ["a"] })];
+  await admin.importTasks({ records });
+  const { created, ids } = await admin.importTasks({ project: "shop", records });
+  expect(created).toBe(2);
+  expect(await task(ids[1])).toMatchObject({
+    project: "shop",
+    dependsOn: [ids[0]],
+    contract: { checks: [{ run: "make test" }] },
+  });
+  expect((await admin.importTasks({ project: "shop", records })).ids).toEqual(ids);
+  const { imports } = await admin.listImports({ system: "beads", project: "shop" });
+  expect(imports.map(({ listing }) => listing.dependsOn)).toEqual([[], [ids[0]]]);
+});
+
+test("a task may take a free source id, and none that is in use or in another project", async () => {
+  const { admin, task } = await newBoard();
+  const [taskId] = (await admin.importTasks({ records: [record("a"), record("b")] })).ids;
+  const rename = (sourceId, project) => admin.updateImports({ project, updates: [{ taskId, sourceId }] });
+  expect([(await refusal(rename("b"))).code, (await refusal(rename("c", "shop"))).code]).toEqual([
+    "invalid",
+    "not_found",
+  ]);
+  await rename("c");
+  expect([(await task(taskId)).source.id, (await admin.importTasks({ records: [record("c")] })).ids]).toEqual([
+    "c",
+    [taskId],
+  ]);
+});
+
+test("a list can finish only an imported task with no open children, which is then nobody's twin", async () => {
+  const board = await newBoard();
+  const { admin, add, task } = board;
+  const records = [record("p"), record("c", { parent: "p" }), record("a", { title: "Sweep" })];
+  const [parent, , sweep] = (await admin.importTasks({ records })).ids;
+  const twin = await add("Sweep");
+  const finish = (id) => admin.setImportStatus({ id, status: "done" });
+  expect([(await refusal(finish(parent))).code, (await refusal(finish(twin))).code]).toEqual([
+    "wrong_status",
+    "invalid",
+  ]);
+  expect((await finish(sweep)).task.result).toEqual({ how: "imported", summary: null });
+  await (await board.agent("worker")).claim({ taskId: twin });
+  expect((await task(twin)).status).toBe("active");
 });

@@ -115,7 +115,7 @@ test("a dependency on a cancelled record needs attention", async () => {
 });
 
 test("the request in the docs is taken", async () => {
-  const [, example] = /```json(.*?)```/s.exec(readFileSync(join(packageRoot(), "docs/guides/import.md"), "utf8"));
+  const [, example] = /```json(.*?)```/s.exec(readFileSync(join(packageRoot(), "docs/reference/import.md"), "utf8"));
   expect(await cli.admin.importTasks(JSON.parse(example))).toMatchObject({ created: 2, existing: 0 });
 });
 

@@ -10,7 +10,7 @@ export interface Listed {
 
 // spec-kit numbers its tasks T001, and Kiro 1., 1.1 and so on.
 const SPEC_KIT = /^[*_[]*(T-?\d+[a-z]?(?:\.\d+)*)\b/;
-const KIRO = /^(?:\\\* )?[*_]*(\d+(?:\.\d+)+|\d+(?=\.[*_]* ))\.?[*_]* /;
+const KIRO = /^(?:\\\* )?[*_]*(\d+(?:\.\d+)+|\d+(?=\.[*_]*\s))\.?[*_]*\s/;
 const PARALLEL = /^\S+\s+(?:\[[^\]]*\]\s*)*?[*`]*[[(]P[\])]/;
 const STATED =
   /\b(?:depends on|dependenc(?:y|ies)|requires|blocked by|after)\b[\s:*_]*((?:(?:tasks? )?T?-?\d[\w.]*(?:\s*(?:[,&–-]|and\b))*\s*)+)/gi;
@@ -81,7 +81,7 @@ export function orderNumberedPlan(items: Listed[]): void {
   const style = [SPEC_KIT, KIRO].find((pattern) => {
     const count = top.filter(({ entry }) => pattern.test(entry.title)).length;
     // A plan may end in a long checklist of its own, but a list of versions such as 2.0 and 2.1 is no plan.
-    const opens = pattern === SPEC_KIT || top.some(({ entry }) => /^\W*\d+\.\W* |^\W*1\.1\W* /.test(entry.title));
+    const opens = pattern === SPEC_KIT || top.some(({ entry }) => /^\W*(\d+\.|1\.1)\W*\s/.test(entry.title));
     return opens && (count * 2 > top.length || (count > 2 && pattern.test(top[0]?.entry.title ?? "")));
   });
   if (!style) return;

@@ -9,6 +9,8 @@ import { Cells } from "./csv-cells.ts";
 import { doubtIn, statusIn, suspectColumns } from "./csv-status.ts";
 import { listHeadings, readTable } from "./csv-table.ts";
 
+const TOTAL = /^((grand |sub-?)?totals?|sum|summe|gesamt|totale?|合計|итого):?$/i;
+
 /** A JSON array, or else what `split` makes of the text. */
 function listIn(cell: string, split: (text: string) => string[]): string[] {
   const json = tryJson(cell);
@@ -128,9 +130,11 @@ export function readCsv(text: string, chosen: ColumnChoices = []): Backlog {
     entry.doubt ??= doubtIn(row, suspects);
     return { cells, entry };
   });
-  // An id alone is a footer, such as "Total" or "12 rows".
+  // An id alone is a footer, such as "12 rows", and so is a total.
   const isTask = ({ entry }: { entry: Entry }): boolean =>
-    Boolean(entry.title || entry.description || (entry.id && (entry.status || entry.parked)));
+    entry.id && (entry.status || entry.parked)
+      ? true
+      : Boolean(entry.title || entry.description) && !TOTAL.test(entry.title);
   const tasks = read.filter(isTask);
   resolveNames(tasks);
   const notes = read

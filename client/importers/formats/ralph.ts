@@ -78,10 +78,9 @@ interface Reading {
 
 /** A loop takes the lowest priority number first, and the board the oldest of equals. */
 function byRank(items: unknown[]): unknown[] {
-  const ranked = items.map((item) => ({ item, rank: Number(new Fields(item).get("priority")) }));
-  return ranked.every(({ rank }) => Number.isFinite(rank))
-    ? ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item)
-    : items;
+  const rankOf = (item: unknown): number => Number(new Fields(item).get("priority") ?? Number.NaN);
+  const ranked = items.map((item) => ({ item, rank: Number.isFinite(rankOf(item)) ? rankOf(item) : Number.MAX_VALUE }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
 
 function readList(items: unknown[], groups: string[], parent: Entry | undefined, reading: Reading): void {
@@ -91,7 +90,7 @@ function readList(items: unknown[], groups: string[], parent: Entry | undefined,
     const lists = isObject(value) ? childLists(value) : [];
     // A phase or an epic that has no status of its own only groups its tasks.
     const isGroup = lists.length > 0 && !hasDoneFlag(value) && entry?.status === "";
-    if (entry && !isGroup && (entry.title || entry.description)) {
+    if (entry && !isGroup && (entry.title || entry.description || entry.id)) {
       if (parent) entry.parents.unshift(parent);
       backlog.entries.push(entry);
     } else if (!isGroup) {

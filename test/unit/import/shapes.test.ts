@@ -117,6 +117,7 @@ describe("a tracker's CSV", () => {
       "queued done cancelled",
     ],
     ["Title,Status,Time to complete,Signed off as done\nA,Open,3d,no\nB,Open,,yes", "queued proposed"],
+    ["```csv\nTitle,Id,Status,Hours\nA,1,Done,2\nTotal,,,2\n```\n", "done"],
     ["Title,Stage\nA,Shipped\nB,", "proposed queued"],
     ["Title,Tila\nA,Done\nB,Done\nC,Open", "proposed proposed proposed"],
     ["Title,Valmis\nA,x\nB,", "proposed queued"],
@@ -181,6 +182,11 @@ describe("a numbered plan", () => {
       "done done done queued queued queued",
       "1. 1.1 1.2<1.1 2.<1. 2.1 2.2<2.1",
     ]);
+  });
+
+  test("no-break spaces change nothing", () => {
+    const text = "## Bread\n- [ ] 1. Mix\n- [ ] 2. Bake";
+    expect(edgesOf(planOf(text.replace(/(#|\.) /g, "$1\u00a0")))).toEqual(edgesOf(planOf(text)));
   });
 
   test("other lists have no order", () => {
