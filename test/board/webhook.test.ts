@@ -106,8 +106,10 @@ test("an item that is dealt with is not tried again, and one that comes back is 
     await admin.updateAgent({ name: worker.name, paused });
     await board.runSweeps(paused ? 2 : 3_600);
   }
-  expect(new Set(posts.map(({ id }) => id)).size).toBe(2);
-  expect(posts).toHaveLength(2);
+  // The task is also posted as ready work that nobody asks for.
+  const stranded = posts.filter(({ data }) => data.kind === "stranded");
+  expect(new Set(stranded.map(({ id }) => id)).size).toBe(2);
+  expect(stranded).toHaveLength(2);
 });
 
 test("a burst is posted a few at a time, and sweeps that run at once post nothing twice", async () => {
