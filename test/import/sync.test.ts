@@ -197,6 +197,7 @@ test("what was finished before there were projects is not queued again in one", 
 test("tasks that were stored with no listing are followed from how they were imported", async () => {
   const { sync, find } = newList();
   await sync(boxes("Order 50 bags of flour", "Sweep", "Mix"));
+  await sync(boxes("Open a café", "Buy a van", "Hire a cook"), { list: "ROADMAP.md" });
   await cli.admin.amend({ id: (await find("Sweep")).id, title: "Mop", reason: "Mine." });
   const report = await sync(boxes("Order 20 bags of flour", "Sweep", "Mix"), { board: withoutListings() });
   expect([report.created, report.steps.map(({ title }) => title), notesOf(report)]).toEqual([

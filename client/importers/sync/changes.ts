@@ -43,7 +43,7 @@ async function withListing(board: Client, imported: Imported): Promise<Known> {
     criteria,
   };
   const listed = { status: first.status as Listing["status"], withdrawn: first.status === "cancelled" || undefined };
-  return { ...imported, listing: toListing({ ...fields, ...listed }) };
+  return { ...imported, listing: toListing({ ...fields, ...listed }), importedAt: event.at };
 }
 
 /** What the list says of a task now. An edge to a record that is not on the board yet has the id 0. */

@@ -4,7 +4,11 @@ import type { Plan, Planned } from "../plan.ts";
 import { areAlike, type Likeness, likeness, plainTitle, type Weight, weightsIn, wordsOf } from "./wording.ts";
 
 /** An imported task, with what its list last said of it. */
-export type Known = Imported & { listing: Listing };
+export type Known = Imported & {
+  listing: Listing;
+  /** Where no list is named, the tasks that were imported together are taken for one. */
+  importedAt?: string;
+};
 
 export interface Matches {
   same: Map<Planned, Known>;
@@ -30,7 +34,7 @@ function ownTasks(known: Known[], { list, records }: Plan): Known[] {
   const ids = new Set(records.map(({ id }) => id));
   const titles = new Set(records.map(({ title }) => title));
   const listed = known.filter(({ listing }) => !listing.removed);
-  return [...Map.groupBy(listed, ({ listing }) => listing.list)].flatMap(([name, tasks]) => {
+  return [...Map.groupBy(listed, ({ listing, importedAt }) => listing.list ?? importedAt)].flatMap(([name, tasks]) => {
     const here = tasks.filter(({ sourceId, listing }) => ids.has(sourceId) || titles.has(listing.title));
     return name === list || here.length * 2 > tasks.length ? tasks : [];
   });
@@ -175,7 +179,9 @@ export function match(plan: Plan, known: Known[]): Matches {
   if (!stableIds) {
     pairUnchanged(pairing, records, known);
     const now = Map.groupBy(pairing.free(records), ({ id }) => isMadeUp(id));
-    const before = Map.groupBy(pairing.free(own), ({ sourceId }) => isMadeUp(sourceId));
+    // A task from no named list may be from this one. That is enough to follow its rewording, though not to cancel it.
+    const unnamed = known.filter(({ listing }) => listing.list === undefined && !listing.removed);
+    const before = Map.groupBy(pairing.free([...new Set([...own, ...unnamed])]), ({ sourceId }) => isMadeUp(sourceId));
     pairByWords(pairing, records, now.get(true) ?? [], before.get(true) ?? []);
     pairRenumbered(pairing, now.get(false) ?? [], before.get(false) ?? []);
   }
