@@ -32,6 +32,16 @@ export class JobControls {
     return resend(request, { sleep: this.#sleep, signal, faultMs: this.#leaseMs });
   }
 
+  /** Aborts with the job, unless a stop ended it: an effect that the board may have granted must be seen through. */
+  outlastingStop(jobSignal: AbortSignal): AbortSignal {
+    const ended = new AbortController();
+    const end = (): void => {
+      if (!this.stopped) ended.abort(jobSignal.reason);
+    };
+    jobSignal.addEventListener("abort", end);
+    return AbortSignal.any([ended.signal, this.#closed.signal]);
+  }
+
   trackEffect<Outcome>(effect: Promise<Outcome>): Promise<Outcome> {
     this.#effects.add(effect);
     return effect.finally(() => this.#effects.delete(effect));

@@ -2,6 +2,7 @@ import type { Json } from "../../worker/protocol/common.ts";
 import type { Effect } from "../../worker/protocol/effects.ts";
 import type { Input, Output } from "../../worker/protocol/table.ts";
 import { isOutage, isRefusal } from "./errors.ts";
+import { toJson } from "./json.ts";
 import { backoffMs, sleep } from "./time.ts";
 
 /** `ran` is false only when the effect has happened already. */
@@ -90,7 +91,8 @@ export async function runEffect<Value>(
     throw error;
   }
   // A result that cannot be stored must not leave the effect in doubt, nor pass for no result.
-  const settled = await settleHappened(calls, effect, value as Json).catch((error: unknown) => {
+  const settleWhole = async (): Promise<Effect> => settleHappened(calls, effect, toJson(value, "result"));
+  const settled = await settleWhole().catch((error: unknown) => {
     if (isOutage(error)) throw error;
     return settleHappened(calls, effect, isRefusal(error, "wrong_status") ? null : { notStored: clip(error) });
   });

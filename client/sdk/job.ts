@@ -50,6 +50,7 @@ export class Job<In = Json, State = Record<string, Json>> {
   readonly #controls: JobControls;
   readonly #ended = new AbortController();
   readonly #observer: Observer;
+  readonly #effectSignal: AbortSignal;
   readonly #meter = new SpendMeter((spent) => this.#book(spent));
 
   constructor(board: Methods, granted: { allocation: Allocation; brief: Brief }, controls = new JobControls()) {
@@ -58,6 +59,7 @@ export class Job<In = Json, State = Record<string, Json>> {
     this.brief = granted.brief;
     this.#state = granted.brief.state;
     this.#controls = controls;
+    this.#effectSignal = controls.outlastingStop(this.signal);
     this.#observer = new Observer(this as unknown as Job, controls);
     this.#meter.setLeft(granted.brief.left);
   }
@@ -245,7 +247,7 @@ export class Job<In = Json, State = Record<string, Json>> {
   async #requestEffect(input: Body<"requestEffect">): Promise<Output<"requestEffect">> {
     if (this.#controls.stopped) this.signal.throwIfAborted();
     const patient = this.#controls.resends && !this.signal.aborted;
-    const options = patient ? { retries: Infinity, signal: this.signal } : undefined;
+    const options = patient ? { retries: Infinity, signal: this.#effectSignal } : undefined;
     return this.#call((id) => this.#board.requestEffect({ ...input, id }, options));
   }
 

@@ -89,7 +89,8 @@ export async function send(
   const { url, body } = locate(options.url, route, input);
   const key = route.method === "GET" ? undefined : (call.idempotencyKey ?? crypto.randomUUID());
   // New for each call, whatever its key: it tells the board that no earlier answer has reached the caller.
-  const callId = crypto.randomUUID();
+  // It is no secret, and a hook has no time to load `crypto`.
+  const callId = `${Date.now()}-${Math.random().toString(36).slice(2)}`;
   const headers = {
     accept: "application/json",
     ...USER_AGENT,

@@ -102,6 +102,25 @@ test("past the grace period, the effect in flight is settled before the release,
   expect((await board.admin.listEvents({ after: 0, type: "task.escalated" })).events).toEqual([]);
 });
 
+test("an effect that is granted just as the loop is cut short is still made and settled", async () => {
+  const stop = new AbortController();
+  const stopInFlight = async (url, { signal, ...init }, board) => {
+    const response = await board.fetch(url, init);
+    stop.abort();
+    signal.throwIfAborted();
+    return response;
+  };
+  const { board, line, worker, task } = await setUp({}, stopInFlight);
+  const handler = (job) => {
+    line.failures = 1;
+    return job.effect("pay-1", "bank:payments", () => new Map());
+  };
+  await worker.work(handler, { signal: stop.signal, graceSeconds: 0 });
+  expect((await task()).status).toBe("queued");
+  const [effect] = (await board.admin.listEffects()).effects;
+  expect(effect).toMatchObject({ happened: true, result: { notStored: expect.stringContaining("a Map") } });
+});
+
 const failure = (fields) => Object.assign(new Error("The model is busy."), fields);
 
 test.each([
