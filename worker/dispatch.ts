@@ -1,6 +1,7 @@
 import * as exported from "./operations/index.ts";
 import { replayNow } from "./operations/replays.ts";
 import { settleDue } from "./operations/sweep/due.ts";
+import { countableInput, recordInvalidCall } from "./operations/work/refusals.ts";
 import { ROLES, type Role } from "./protocol/agents.ts";
 import type { Problem } from "./protocol/problems.ts";
 import { type Input, type OperationName, operations } from "./protocol/table.ts";
@@ -58,20 +59,26 @@ function admitter(
   };
 }
 
-async function readInput({ name, input, idempotencyKey }: Invocation): Promise<unknown> {
+function checkInput({ name, idempotencyKey }: Invocation, given: unknown): unknown {
   if (idempotencyKey !== undefined && (idempotencyKey === "" || idempotencyKey.length > KEY_CHARS)) {
     refuseField("invalid", "Idempotency-Key", `use 1 to ${KEY_CHARS} characters.`);
   }
-  return validate(operations[name].input, await input());
+  return validate(operations[name].input, given);
 }
 
-async function runOrReplay(ctx: Context, { name, onReplay }: Invocation, input: never): Promise<object> {
+async function runOrReplay(
+  ctx: Context,
+  { name, onReplay }: Invocation,
+  input: never,
+  run?: () => Promise<object>,
+): Promise<object> {
   const handler = handlers[name] as Handler<OperationName>;
   try {
-    return await handler(ctx, input);
+    return await (run ? run() : handler(ctx, input));
   } catch (error) {
     if (error instanceof StaleDecision)
       throw explainStale(error, (await ctx.load({ changes: latestChanges(error.task.id) })).changes);
+    if (error instanceof Refusal && ctx.onRefusal) throw await ctx.onRefusal(error);
     if (!(error instanceof Replay)) throw error;
     onReplay?.();
     const { problem } = error.result as { problem?: Problem };
@@ -81,16 +88,36 @@ async function runOrReplay(ctx: Context, { name, onReplay }: Invocation, input: 
   }
 }
 
+/** Who may not call at all hears that, and nothing about the input. A holder's bad call counts like any that is refused. */
+function refuseInput(call: Call, invocation: Invocation, given: unknown, error: unknown): Promise<object> {
+  const { name, idempotencyKey: key } = invocation;
+  const { method, path } = operations[name];
+  const onAllocation = method === "POST" && path.startsWith("/v1/allocations/");
+  const counted = onAllocation ? countableInput.safeParse(given).data : undefined;
+  if (counted?.spent && key && key.length <= KEY_CHARS)
+    call.options.idempotency = { key, request: fingerprint([name, counted, String(error)]) };
+  return attempt(call, (ctx) =>
+    runOrReplay(ctx, invocation, given as never, async () => {
+      if (counted && error instanceof Refusal) throw await recordInvalidCall(ctx, counted, error);
+      await ctx.load({});
+      throw error;
+    }),
+  );
+}
+
 /** Authenticates, authorises, validates and runs an operation. It returns the reply or throws a `Refusal`. */
 export async function execute(services: Services, limiter: RateLimiter, invocation: Invocation): Promise<object> {
   const { name, credential, idempotencyKey: key, signal } = invocation;
   if (credential.kind === "token") limiter.check(credential.hash, services.now());
   const admit = admitter(invocation, services, limiter);
-  const input = await readInput(invocation).catch(async (error: unknown) => {
-    // Who may not call at all hears that, and nothing about the input.
-    await attempt(new Call(services, { credential, admit }), (ctx) => ctx.load({}));
-    throw error;
-  });
+  let given: unknown;
+  let input: unknown;
+  try {
+    given = await invocation.input();
+    input = checkInput(invocation, given);
+  } catch (error) {
+    return refuseInput(new Call(services, { credential, admit, settleDue }), invocation, given, error);
+  }
   const idempotency =
     key === undefined || operations[name].method === "GET" ? undefined : { key, request: fingerprint([name, input]) };
   const admitWithInput = async (session: Session, call: Call): Promise<void> => {

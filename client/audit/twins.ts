@@ -35,10 +35,10 @@ function wouldRejoin(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boolean 
 function haveEqualTerms(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boolean {
   const terms = (subject: TaskRecord): string => {
     const { title, parent, origin, dependsOn, notBefore, dueAt, requires, project } = subject;
-    const { outcome, budget, scope, watch, protect, input, once } = subject.contract;
+    const { outcome, budget, scope, watch, protect, mayChange, input, once } = subject.contract;
     // An operator's key says that other words mean the same work.
     const work = subject.dedupKey !== null && subject.proposedBy === ADMIN ? ADMIN : [folded(title), folded(outcome)];
-    const own = [work, budget, scope, watch, protect, input, once];
+    const own = [work, twin.status === "done" || budget, scope, watch, protect, mayChange, input, once];
     return stable([own, parent, origin, dependsOn, notBefore, dueAt, requires, project]);
   };
   const keptToBudget = Object.entries(twin.spent).every(

@@ -40,6 +40,7 @@ export const problemExtras = z.object({
     .optional()
     .describe("The events that made a decision stale."),
   retryAfterSeconds: z.number().optional(),
+  spentCounted: z.literal(true).optional().describe("The call's `spent` was counted. Leave it out of a new call."),
 });
 
 /** An RFC 9457 problem document. */

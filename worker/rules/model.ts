@@ -112,6 +112,12 @@ export interface AllocationRow {
   progressed: boolean;
   /** A runner holds it for an agent, and alone may end it. */
   supervised: boolean;
+  /** It was granted after a wait, and its holder has made no call on it. The holder may have gone. */
+  unseen: boolean;
+  /** Its holder's calls that were refused in a row. */
+  refusals: number;
+  /** The time to which its release put the task off. */
+  parkedUntil: number | null;
 }
 
 export interface EffectRow {

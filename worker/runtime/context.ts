@@ -1,6 +1,8 @@
 import type { SQL } from "drizzle-orm";
 import type { Policy } from "../protocol/policy.ts";
+import type { Problem } from "../protocol/problems.ts";
 import { refuseFrozen } from "../rules/backup.ts";
+import { isAhead } from "../rules/clock.ts";
 import type { Family } from "../rules/draft.ts";
 import { BOARD_ACTOR, Draft } from "../rules/draft.ts";
 import type { Refusal } from "../rules/refusal.ts";
@@ -46,6 +48,10 @@ export class Context {
   unrepeatable = false;
   /** Set, before loading, by an export or a restore: it runs on a closed board, and leaves lapsed leases alone. */
   forBackup = false;
+  /** Records a refusal that the operation throws from here on, and returns the one to answer with. */
+  onRefusal: ((refusal: Refusal) => Promise<Refusal>) | undefined;
+  /** An earlier try under this idempotency key was told to wait, and its spend was counted then. */
+  spentCounted = false;
   #session: Session | undefined;
 
   constructor(call: Call) {
@@ -91,7 +97,8 @@ export class Context {
     if (idempotencyRecord && idempotencyRecord.at > this.now - IDEMPOTENCY_MS) {
       if (idempotencyRecord.request !== idempotency?.request)
         refuse("idempotency_mismatch", "This Idempotency-Key was used for another request.");
-      throw new Replay(idempotencyRecord.result);
+      this.spentCounted = (idempotencyRecord.result as { problem?: Problem }).problem?.code === "rate_limited";
+      if (!this.spentCounted) throw new Replay(idempotencyRecord.result);
     }
     await this.#catchUp();
     return results as Results<Set>;
@@ -99,14 +106,15 @@ export class Context {
 
   /** Commits what time has made due, and then begins again. No lease lapses until a freeze has been made up for. */
   async #catchUp(): Promise<void> {
-    const { dueAt, backupState } = this.session;
+    const { dueAt, latestStart, backupState } = this.session;
     const { settleDue } = this.call.options;
-    if (backupState.freeze && backupState.freeze.until <= this.now) {
+    if (backupState.freeze && (backupState.freeze.until <= this.now || isAhead(backupState.freeze.since, this.now))) {
       await this.call.db.batch(thaw(backupState.freeze.id, this.now), {});
       throw new Restart();
     }
     if (backupState.freeze || this.forBackup) return;
-    if (settleDue && dueAt !== null && dueAt <= this.now && this.call.settlePasses < SETTLE_PASSES) {
+    const isDue = (dueAt !== null && dueAt <= this.now) || isAhead(latestStart, this.now);
+    if (settleDue && isDue && this.call.settlePasses < SETTLE_PASSES) {
       this.call.settlePasses += 1;
       await settleDue(this.call);
       throw new Restart();
@@ -136,6 +144,7 @@ export class Context {
 
   /** Commits what a refused call still leaves behind, such as its spend, and then refuses. */
   async commitRefusal(draft: Draft, refusal: Refusal): Promise<never> {
+    this.onRefusal = undefined;
     if (draft.events.length > 0) await this.commit(draft, { problem: refusal.problem });
     throw refusal;
   }

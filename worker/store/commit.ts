@@ -151,6 +151,8 @@ export function conclusion(
   );
 }
 
+/** Makes way for a new record, where the old one has expired or only told its caller to wait. */
 export function deleteIdempotencyRecord({ agent, key }: IdempotencyKey, before: number): SQL {
-  return sql`delete from receipts where agent = ${agent} and key = ${key} and at <= ${before}`;
+  return sql`delete from receipts where agent = ${agent} and key = ${key} 
+    and (at <= ${before} or result ->> '$.problem.code' = 'rate_limited')`;
 }

@@ -36,6 +36,8 @@ export interface Session {
   unread: number;
   /** When the first lease lapses or verification must be judged. */
   dueAt: number | null;
+  /** When the lease or the verification that ends last began. A clock that was far ahead shows here. */
+  latestStart: number;
   idempotencyRecord: IdempotencyRecord | undefined;
   /** The last migration that the database has. */
   migration: string | null;
@@ -55,6 +57,13 @@ export const HEAD = "(select coalesce(max(seq), 0) from events)";
 export const DUE_AT = `(select min(at) from (select min(expiresAt) as at from allocations indexed by allocations_expiry where endedAt is null
   union all select min(judgeAt) from tasks where judgeAt is not null))`;
 
+/** When the verification of the task `t` began. */
+export const SUBMITTED_AT = "unixepoch(t.verification ->> 'submittedAt') * 1000";
+
+const LATEST_START = `max(
+  coalesce((select startedAt from allocations indexed by allocations_expiry where endedAt is null order by expiresAt desc limit 1), 0),
+  coalesce((select ${SUBMITTED_AT} from tasks t indexed by tasks_judge where judgeAt is not null order by judgeAt desc limit 1), 0))`;
+
 /** An expression for the caller's name, for reads made before the caller is known. */
 export function callerName({ sessionId, ...credential }: Credential): SQL {
   if (sessionId !== undefined)
@@ -63,7 +72,7 @@ export function callerName({ sessionId, ...credential }: Credential): SQL {
   return sql`${credential.kind === "admin" ? ADMIN : null}`;
 }
 
-const COLUMNS = `b.policy, b.rev as boardRev, ${HEAD} as head, ${DUE_AT} as dueAt,
+const COLUMNS = `b.policy, b.rev as boardRev, ${HEAD} as head, ${DUE_AT} as dueAt, ${LATEST_START} as latestStart,
   ${APPLIED_MIGRATION} as migration, ${BACKUP_STATE} as backupState,
   a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.effectTargets, a.skills, a.projects, ${STOPS} as stops, a.createdAt, a.windowStartedAt, a.windowMutations,
   r.request, r.at, r.result`;
@@ -83,12 +92,25 @@ export function session(credential: Credential, idempotencyKey: string | undefin
     from board b left join agents a on a.name = ${callerName(credential)}
     left join receipts r on r.agent = a.name and r.key = ${idempotencyKey ?? null}`;
   return mapQuery(first(rowsOf<SessionRow>(agents, statement)), (row) => {
-    const { policy, stops, migration, backupState, boardRev, head, dueAt, unread, request, at, result, ...caller } =
-      row as SessionRow;
+    const {
+      policy,
+      stops,
+      migration,
+      backupState,
+      boardRev,
+      head,
+      dueAt,
+      latestStart,
+      unread,
+      request,
+      at,
+      result,
+      ...caller
+    } = row as SessionRow;
     return {
       caller: caller.name === null || caller.status === "revoked" ? undefined : caller,
       policy: { ...DEFAULT_POLICY, ...JSON.parse(policy) },
-      ...{ boardRev, head, dueAt, unread },
+      ...{ boardRev, head, dueAt, latestStart, unread },
       migration,
       stops: JSON.parse(stops),
       backupState: JSON.parse(backupState),

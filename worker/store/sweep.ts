@@ -1,11 +1,15 @@
 import { type SQL, sql } from "drizzle-orm";
+import { SKEW_MS } from "../rules/clock.ts";
 import { mapQuery, plainRows, type Query, raw, scalar } from "./query.ts";
-import { DUE_AT } from "./session.ts";
+import { DUE_AT, SUBMITTED_AT } from "./session.ts";
 
-/** The ids of some tasks whose lease has lapsed or whose verification must be judged. */
+/** The ids of some tasks whose lease has lapsed or whose verification must be judged, or that a wrong clock dated. */
 export function dueTasks(now: number, limit: number): SQL {
+  const ahead = now + SKEW_MS;
   return sql`select * from (select taskId from allocations indexed by allocations_expiry where endedAt is null and expiresAt <= ${now} limit ${limit})
-    union select * from (select id from tasks indexed by tasks_judge where judgeAt is not null and judgeAt <= ${now} limit ${limit})`;
+    union select * from (select id from tasks indexed by tasks_judge where judgeAt is not null and judgeAt <= ${now} limit ${limit})
+    union select * from (select taskId from allocations indexed by allocations_expiry where endedAt is null and expiresAt > ${ahead} and startedAt > ${ahead} limit ${limit})
+    union select * from (select id from tasks t indexed by tasks_judge where judgeAt > ${ahead} and ${raw(SUBMITTED_AT)} > ${ahead} limit ${limit})`;
 }
 
 export function tasksToProbe(now: number, limit: number): SQL {

@@ -21,8 +21,8 @@ interface RunContext {
 
 /** A run, with what its agent asked for and what is not booked yet. */
 type EndedRun = Run & { intent: Intent | undefined; spent: Spend | undefined };
-/** A step that the board took, or why it would not. */
-type Recorded = { reply: StepReply; refusal?: never } | { reply?: never; refusal: string };
+/** A step that the board took, or why it would not, with the spend that it has yet to hear of. */
+type Recorded = ({ reply: StepReply; refusal?: never } | { reply?: never; refusal: string }) & { owed?: Spend };
 
 const NOTE_CHARS = 4_000;
 
@@ -70,10 +70,12 @@ async function record(
   spent: Spend | undefined,
 ): Promise<Recorded> {
   let paths: string[] = [];
+  let counted = false;
   const send = async (body: StepBody): Promise<StepReply> => {
     paths = body.changed ?? [];
     if (place.checkout.branch) await slot.repository?.branches.publish(place.checkout.branch);
     const reply = await held.job.step(body);
+    counted ||= body.spent !== undefined;
     // A step that waited on a re-read has had its spend counted.
     return reply.applied || held.ended ? reply : held.job.step({ ...body, spent: undefined });
   };
@@ -87,6 +89,7 @@ async function record(
     const refused = listPaths(error.problem.paths ?? paths);
     const why = error.code === "out_of_scope" ? "they are outside the scope" : error.message;
     return {
+      owed: counted || error.problem.spentCounted ? undefined : spent,
       refusal: `The board refused the changes to ${refused}: ${why}\nThey are still in the files. Undo them, or escalate.`,
     };
   }
@@ -97,7 +100,7 @@ async function letGo(context: RunContext, intent: Intent, note: string | undefin
   const { held, place } = context;
   const recorded = (await hasUnreportedWork(place.checkout)) ? await record(context, note, run.spent) : undefined;
   if (held.ended) return;
-  const spent = recorded?.reply ? undefined : run.spent;
+  const spent = recorded ? recorded.owed : run.spent;
   const handoff = [recorded?.refusal, note].filter(Boolean).join("\n\n");
   if (intent.action === "release") return held.release(handoff, { retryAfterSeconds: intent.retryAfterSeconds, spent });
   const { question } = intent;
@@ -114,7 +117,7 @@ async function handOff(context: RunContext, note: string | undefined, spent: Spe
   const stopped = `The runner stopped: ${slot.runner.reason}. The unfinished work is ${branch ? `on the branch ${branch}` : `in ${dir}`}.`;
   await held.release([stopped, recorded?.refusal, note].filter(Boolean).join("\n\n"), {
     retryAfterSeconds: 0,
-    spent: recorded?.reply ? undefined : spent,
+    spent: recorded ? recorded.owed : spent,
   });
 }
 
@@ -151,8 +154,8 @@ async function iterate(context: RunContext, notices: string[]): Promise<string |
   else if (run.failure && (slot.runner.stopped.aborted || slot.runner.capped)) await handOff(context, note, spent);
   else if (run.failure) await held.releaseForOutage(run.failure, spent);
   else {
-    const { reply, refusal } = await record(context, note, spent);
-    if (!reply) await held.release([refusal, note].filter(Boolean).join("\n\n"), { spent });
+    const { reply, refusal, owed } = await record(context, note, spent);
+    if (!reply) await held.release([refusal, note].filter(Boolean).join("\n\n"), { spent: owed });
     if (!reply || held.ended) return undefined;
     if (reply.directive === "finish") return submit(context, note);
     // The run's work is a step, and its loop is another, which changed nothing.

@@ -2,7 +2,7 @@ import type { SQL } from "drizzle-orm";
 import type { LoadedTask } from "../../rules/model.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
 import { expire, hasLapsed } from "../../rules/work/leases.ts";
-import { continueVerification } from "../../rules/work/verification.ts";
+import { continueVerification, redateVerification } from "../../rules/work/verification.ts";
 import { attempt } from "../../runtime/attempts.ts";
 import type { Call } from "../../runtime/call.ts";
 import type { Context } from "../../runtime/context.ts";
@@ -31,6 +31,7 @@ export function settleDue(call: Call): Promise<number> {
     for (const task of tasks) {
       const holder = draft.holder(task);
       if (holder && hasLapsed(holder, ctx.now)) expire(draft, holder);
+      redateVerification(draft, task);
       if (task.judgeAt !== null && task.judgeAt <= ctx.now) continueVerification(draft, task, facts);
     }
     return commit();

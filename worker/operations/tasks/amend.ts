@@ -8,6 +8,7 @@ import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { rolesOf } from "../../store/agents.ts";
 import type { Extras } from "../../store/commit.ts";
+import { each } from "../../store/query.ts";
 import { idsOf } from "../../store/sweep.ts";
 import { family, familyOf } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
@@ -22,6 +23,7 @@ import {
 } from "../../store/tasks/subtree.ts";
 import { standsForNoOperator, standsForOperator } from "../../store/tasks/twins.ts";
 import { commitTask, openTask } from "./decisions.ts";
+import { stopDependents } from "./dependents.ts";
 import { compareTask } from "./lookalikes.ts";
 import { checkLoosening } from "./loosening.ts";
 import { reserveScope } from "./scope.ts";
@@ -79,7 +81,8 @@ export const amend: Handler<"amend"> = async (ctx, { id, ifVersion, ifMatch, ...
   );
   const moved = task.parent !== earlier.parent;
   const room = moved ? await checkMove(ctx, draft, task) : [];
-  const reworded = task.title !== earlier.title || task.outcome !== earlier.outcome;
+  const unblocked = rewires ? await stopDependents(ctx, draft, each([id])) : undefined;
+  const reworded = (["title", "outcome", "input"] as const).some((field) => task[field] !== earlier[field]);
   const relinks = reworded ? [...unlinkLookalikes([id]), ...(await compareTask(ctx, task)).writes] : [];
   return commitTask(ctx, draft, task, {
     requires: [
@@ -95,6 +98,6 @@ export const amend: Handler<"amend"> = async (ctx, { id, ifVersion, ifMatch, ...
       ...relinks,
       ...(reachesHeirs ? [demandRereads(id, `Task ${id}, from which yours inherits, was amended.`)] : []),
     ],
-    ensures: [rewires ? acyclicThrough([id]) : undefined, ...room],
+    ensures: [rewires ? acyclicThrough([id]) : undefined, unblocked, ...room],
   });
 };

@@ -5,11 +5,13 @@ import { merge as mergeTask, unmerge as unmergeTask } from "../../rules/tasks/me
 import { type MergeFacts, type MergeSide, mergeSide } from "../../rules/tasks/strictness.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { each } from "../../store/query.ts";
+import { dependentsOf } from "../../store/tasks/dependents.ts";
 import { familyOf } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
 import { contractsUnchanged } from "../../store/tasks/proposals.ts";
 import { mergeFacts } from "../../store/tasks/twins.ts";
 import { commitTask, openTask } from "./decisions.ts";
+import { stopDependents } from "./dependents.ts";
 
 export const merge: Handler<"merge"> = async (ctx, input) => {
   const { id, into } = input;
@@ -35,5 +37,6 @@ export const unmerge: Handler<"unmerge"> = async (ctx, input) => {
   const { draft, task } = openTask(ctx, loaded, input);
   unmergeTask(draft, task, input.reason ?? null);
   expectNoCycle(draft, loaded.edges);
-  return commitTask(ctx, draft, task, { ensures: [acyclicThrough([task.id])] });
+  const unblocked = await stopDependents(ctx, draft, dependentsOf(task.id), task.id);
+  return commitTask(ctx, draft, task, { ensures: [acyclicThrough([task.id]), unblocked] });
 };

@@ -15,6 +15,7 @@ import { family } from "../../store/tasks/family.ts";
 import { demandRereads, withHeldDescendants } from "../../store/tasks/subtree.ts";
 import { standsForNoOperator, standsForOperator } from "../../store/tasks/twins.ts";
 import { closeSubtree, commitTask, openTask } from "./decisions.ts";
+import { expectDependenciesDone } from "./dependents.ts";
 import { checkLoosening } from "./loosening.ts";
 import { reserveScope } from "./scope.ts";
 
@@ -31,6 +32,7 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   const { draft, task } = openTask(ctx, loaded, input);
   expectSoleDecider(task, loaded.byOther);
   const reverifies = (action === "reverify" || action === "accept") && task.status === "escalated";
+  const unblocked = reverifies ? await expectDependenciesDone(ctx, draft, task) : undefined;
   const probes = reverifies ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
   const earlier = inheritance(draft, task);
   const settled = resolveTask(draft, task, input, { ...loaded, facts: loaded.facts.values, probes });
@@ -41,6 +43,7 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
     ...subtree,
     requires: [
       loaded.facts.unchanged,
+      unblocked,
       decisionsUnchanged(id, loaded.decided),
       effectsUnchanged(loaded.effects),
       loaded.standsForOperator ? undefined : standsForNoOperator(id),

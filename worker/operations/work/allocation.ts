@@ -14,6 +14,7 @@ import { isDeferred, recordIntent } from "../../rules/work/supervision.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Queries, Results } from "../../store/query.ts";
 import { allocationFamily } from "../../store/tasks/family.ts";
+import { recordRefusal } from "./refusals.ts";
 
 export interface LoadedAllocation<Extra extends Queries> {
   draft: Draft;
@@ -55,11 +56,20 @@ export async function openAllocation<Extra extends Queries>(
   ctx.fence = allocation.id;
   if (hasLapsed(allocation, ctx.now)) expire(draft, allocation);
 
-  const charged = charge(draft, allocation, input.spent);
-  const refusal = fence(allocation) ?? (needs.fresh ? rereadDue(allocation) : undefined);
-  if (refusal) {
+  const charged = charge(draft, allocation, ctx.spentCounted ? undefined : input.spent);
+  const ended = fence(allocation);
+  if (ended) {
     if (charged) brakeSpending(draft, task);
-    await ctx.commitRefusal(draft, fence(allocation) ?? refusal);
+    await ctx.commitRefusal(draft, ended);
+  }
+  if (allocation.agent === ctx.caller.name) {
+    ctx.onRefusal = (refusal) => recordRefusal(ctx, loaded, input, refusal);
+    allocation.unseen = false;
+  }
+  if (needs.fresh) {
+    const due = rereadDue(allocation);
+    if (due) throw due;
+    allocation.refusals = 0;
   }
   if (needs.kind && allocation.kind !== needs.kind)
     refuse("forbidden", `Allocation ${input.id} is for ${allocation.kind}.`);

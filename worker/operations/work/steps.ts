@@ -47,6 +47,8 @@ export const reread: Handler<"reread"> = async (ctx, input) => {
   const { draft, allocation, task, loaded, charged } = opened;
   if (charged) brakeSpending(draft, task);
   await refuseIfEnded(ctx, opened);
+  // This is what the refusals asked for.
+  if (allocation.rereadReason !== null) allocation.refusals = 0;
   allocation.rereadReason = null;
   allocation.contractVersion = task.version;
   renew(draft, allocation);

@@ -18,7 +18,7 @@ import { endHolder, enqueue, escalate, expectStatus } from "./lifecycle.ts";
 export type Amendment = Omit<Input<"amend">, "id" | "ifVersion">;
 
 export interface AmendmentFacts extends NamedRecords {
-  /** An operator's task was merged into this one, which therefore answers for it. */
+  /** An operator's task was merged into this one or depends on it, so this one answers for it. */
   standsForOperator: boolean;
 }
 
@@ -86,7 +86,7 @@ function expectNotWeakened(draft: Draft, before: TaskRow, after: TaskRow): void 
   refuseField(
     "forbidden",
     field,
-    `an operator wrote or approved task ${before.id}, so only an operator may make this change.`,
+    `an operator wrote or approved task ${before.id}, or a task that relies on it, so only an operator may make this change.`,
     {
       hint: "You may add constraints, checks and dependencies, narrow the scope, raise the budget within maxBudget, and change priority, labels and assignee.",
     },

@@ -60,6 +60,11 @@ function hasAll(items: (side: MergeSide) => string[]): Keeps {
   };
 }
 
+function hasOwnAndInherited(items: (task: LoadedTask) => string[]): Keeps {
+  const tests = [hasAll(({ task }) => items(task)), hasAll(({ lineage }) => lineage.flatMap(items))];
+  return (survivor, replaced) => tests.every((keeps) => keeps(survivor, replaced));
+}
+
 /** For a term that says how the work is to be done, which no longer matters once it is done. */
 function untilDone(keeps: Keeps): Keeps {
   return (survivor, replaced) => survivor.task.status === "done" || keeps(survivor, replaced);
@@ -121,11 +126,9 @@ const TERMS: Record<keyof TaskInput | "decisions", Keeps | null> = {
   lesson: (survivor, replaced) => survivor.task.lesson === replaced.task.lesson,
   checks: hasAll(({ task }) => task.checks.map(checkKey)),
   constraints: hasAll(({ lineage }) => lineage.flatMap(({ constraints }) => constraints)),
-  protect: hasAll(({ lineage }) => lineage.flatMap(({ protect }) => protect)),
-  mayChange: ({ task }, replaced) => task.mayChange.every((glob) => replaced.task.mayChange.includes(glob)),
-  once: hasAll(({ lineage }) =>
-    lineage.flatMap(({ once }) => Object.entries(once).map((pair) => JSON.stringify(pair))),
-  ),
+  protect: hasOwnAndInherited(({ protect }) => protect),
+  once: hasOwnAndInherited(({ once }) => Object.entries(once).map((pair) => JSON.stringify(pair))),
+  mayChange: (survivor, replaced) => survivor.task.mayChange.every((path) => replaced.task.mayChange.includes(path)),
   requires: hasAll(({ task }) => task.requires),
   budget: keepsBudget,
   watch: untilDone(

@@ -1,4 +1,5 @@
 import type { Question } from "../../protocol/tasks.ts";
+import { isAhead } from "../clock.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, LoadedTask } from "../model.ts";
 import { Refusal } from "../refusal.ts";
@@ -9,7 +10,7 @@ import { clip } from "../values.ts";
 export const FREE_OUTAGES = 20;
 
 export function hasLapsed(allocation: AllocationRow, now: number): boolean {
-  return allocation.endedAt === null && allocation.expiresAt <= now;
+  return allocation.endedAt === null && (allocation.expiresAt <= now || isAhead(allocation.startedAt, now));
 }
 
 /** The fence: an allocation that has ended takes no write, whoever sends it. */
@@ -33,11 +34,16 @@ export function renew(draft: Draft, allocation: AllocationRow): void {
 }
 
 export function expire(draft: Draft, allocation: AllocationRow): void {
+  const task = draft.task(allocation.taskId);
+  const neverBegan = allocation.unseen || isAhead(allocation.startedAt, draft.now);
+  // A runner renews the lease whatever its agent does, so its silence means that its machine slept or died.
+  const free = (neverBegan || allocation.supervised) && allocation.kind === "work" && task.outages < FREE_OUTAGES;
+  if (free && neverBegan) allocation.expiresAt = allocation.startedAt;
   endAllocation(draft, allocation, "expired");
   if (allocation.kind === "verification") return;
-  const task = draft.task(allocation.taskId);
   const why = `The lease of ${allocation.agent} lapsed.`;
-  countAttempt(draft, task, why);
+  if (free) task.outages += 1;
+  else countAttempt(draft, task, why);
   enqueue(draft, task, why);
 }
 
@@ -58,9 +64,12 @@ export function release(
 ): void {
   const task = draft.task(allocation.taskId);
   const { note, retryAfterSeconds } = input;
-  // An amendment may have put the task off meanwhile, and its holder cannot undo that.
-  if (retryAfterSeconds !== undefined)
-    task.notBefore = Math.max(task.notBefore ?? 0, draft.now + Math.ceil(retryAfterSeconds * 1000));
+  if (retryAfterSeconds !== undefined) {
+    const until = draft.now + Math.ceil(retryAfterSeconds * 1000);
+    // An amendment may have put the task off meanwhile, and its holder cannot undo that.
+    task.notBefore = Math.max(task.notBefore ?? 0, until);
+    if (until > draft.now) allocation.parkedUntil = until;
+  }
   if (allocation.kind === "verification") {
     if (task.verification) task.verification = { ...task.verification, waitingFor: input.waitingFor };
     endAllocation(draft, allocation, "released", note);

@@ -1,4 +1,5 @@
 import { withinScopes } from "../../protocol/scope.ts";
+import { isAhead } from "../clock.ts";
 import type { Draft } from "../draft.ts";
 import type { LoadedTask } from "../model.ts";
 import { refuse, refuseField } from "../refusal.ts";
@@ -26,7 +27,7 @@ export function expectWithinPolicy(draft: Draft, window: MutationWindow, count: 
   for (const [limit, cap] of Object.entries({ mutationsPerStep, mutationsPerHour })) {
     if (count > cap) refuse("over_limit", `${count} mutations at once pass the ${limit} limit of ${cap}.`);
   }
-  const remainingMs = window.windowStartedAt + HOUR_MS - draft.now;
+  const remainingMs = isAhead(window.windowStartedAt, draft.now) ? 0 : window.windowStartedAt + HOUR_MS - draft.now;
   if (count > 0 && remainingMs > 0 && window.windowMutations + count > mutationsPerHour) {
     refuse("rate_limited", `You have made ${window.windowMutations} of the ${mutationsPerHour} mutationsPerHour.`, {
       retryAfterSeconds: Math.ceil(remainingMs / 1000),

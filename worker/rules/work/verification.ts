@@ -2,6 +2,7 @@ import { BOARD } from "../../protocol/agents.ts";
 import type { CheckResult } from "../../protocol/contract.ts";
 import type { Input } from "../../protocol/table.ts";
 import type { Verification } from "../../protocol/tasks.ts";
+import { isAhead } from "../clock.ts";
 import type { Draft } from "../draft.ts";
 import type { AllocationRow, Facts, LoadedTask, TaskRow } from "../model.ts";
 import { refuseField } from "../refusal.ts";
@@ -128,6 +129,15 @@ export function continueVerification(
     draft.log("task.checked", task, { checks }, BOARD);
   }
   conclude(draft, task, task.verification, remarks);
+}
+
+/** Starts the time of a verification afresh, if a clock that was far ahead began it. */
+export function redateVerification(draft: Draft, task: LoadedTask): void {
+  if (task.status !== "verifying" || !task.verification) return;
+  if (!isAhead(Date.parse(task.verification.submittedAt), draft.now)) return;
+  const deadline = iso(draft.now + draft.policy.verifySeconds * 1000);
+  task.verification = { ...task.verification, submittedAt: iso(draft.now), deadline };
+  keepWaiting(draft, task, task.verification);
 }
 
 export function giveVerdict(

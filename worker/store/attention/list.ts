@@ -10,6 +10,7 @@ import { OPEN_LAST_TASK } from "../schedules.ts";
 import { lineage, OPEN, OUT_OF_MONEY } from "../tasks/graph.ts";
 import { PROPOSALS } from "./fan-outs.ts";
 import { haltedRunners, unattendedWork } from "./halts.ts";
+import { parkedTasks } from "./parked.ts";
 import { unfitTasks } from "./unfit.ts";
 
 /** One kind of thing that needs attention. It yields `id` (for paging), `taskId`, `title`, `detail`, `since`, `reason`. */
@@ -123,6 +124,7 @@ const SOURCES: Source[] = [
   },
   { kind: "runner", rows: haltedRunners },
   { kind: "runner", rows: unattendedWork },
+  { kind: "stranded", rows: parkedTasks },
   {
     kind: "late",
     rows: (now) =>

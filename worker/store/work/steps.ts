@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import { SKEW_MS } from "../../rules/clock.ts";
 import type { Draft } from "../../rules/draft.ts";
 import { HOUR_MS } from "../../rules/work/mutations.ts";
 import type { SeenValues } from "../../rules/work/step.ts";
@@ -31,7 +32,7 @@ export function countMutations(
   count: number,
 ): Required<Pick<Extras, "writes" | "ensures">> {
   if (count === 0) return { writes: [], ensures: [] };
-  const fresh = sql`windowStartedAt + ${HOUR_MS} <= ${now}`;
+  const fresh = sql`windowStartedAt + ${HOUR_MS} <= ${now} or windowStartedAt > ${now + SKEW_MS}`;
   return {
     writes: [
       sql`update agents set windowMutations = iif(${fresh}, 0, windowMutations) + ${count}, windowStartedAt = iif(${fresh}, ${now}, windowStartedAt)
