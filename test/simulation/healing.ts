@@ -66,7 +66,7 @@ function decide(world, { kind, taskId: id, effectId }, retried) {
   if (id === undefined) return undefined;
   if (kind === "stranded" || retried.has(id)) return send("cancel", { id });
   retried.add(id);
-  return send("resolve", { id, action: "retry", budget: roomyBudget(world.ledger.tasks.get(id)) });
+  return world.resolve(world.admin, { id, action: "retry", budget: roomyBudget(world.ledger.tasks.get(id)) });
 }
 
 /** With the faults gone, an operator who reads nothing but the attention list must see every task to its end. */

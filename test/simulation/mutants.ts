@@ -6,6 +6,18 @@ export const MUTANTS = {
     breaks: "twins",
     cuts: [{ file: "worker/store/tasks/twins.ts", name: "mergeable", returns: '"random() is null"' }],
   },
+  history: {
+    breaks: "remembered",
+    cuts: [{ file: "worker/store/tasks/comments.ts", name: "commentWrites", returns: "[]" }],
+  },
+  seen: {
+    breaks: "seen",
+    cuts: ["expectAsSeen", "expectSoleDecider"].map((name) => ({ file: "worker/rules/tasks/stale.ts", name })),
+  },
+  replay: {
+    breaks: "once",
+    cuts: [{ file: "worker/rules/effects.ts", name: "answerToReplay", returns: "{ allowed: true }" }],
+  },
   // The rules stay whole here, so only a commit that falls between another's load and commit can show it.
   commit: { breaks: "fence", cuts: [{ file: "worker/store/commit.ts", name: "guard", returns: "[]" }] },
 };

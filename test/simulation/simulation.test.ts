@@ -12,6 +12,8 @@ const FAULTS = [
   "a request was repeated",
   "a request stalled",
   "a holder stalled",
+  "a key was reused",
+  "a decision came late",
 ];
 const OUTCOMES = ["task.done", "task.merged", "task.escalated", "effect.settled", "step: allocation_ended"];
 // A loaded machine runs these many times slower than an idle one.

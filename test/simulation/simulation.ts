@@ -11,7 +11,7 @@ const CAST = [
   { count: 2, role: "verifier", turn: verifierTurn },
   { count: 2, role: "coordinator", turn: coordinatorTurn },
   { count: 1, role: "operator", turn: operatorTurn },
-  { count: 1, role: "reporter", turn: reporterTurn, settings: { factPrefixes: ["ci/"] } },
+  { count: 1, role: "reporter", turn: reporterTurn, settings: { factPrefixes: ["ci/"], effectTargets: ["db:*"] } },
   { count: 1, role: "observer", turn: readerTurn },
   { count: 1, role: "observer", turn: auditorTurn },
 ];

@@ -33,16 +33,25 @@ export function roomyBudget({ spent }) {
   return { steps: spent.steps + 6, mutations: spent.mutations + 12, seconds: 900, tokens: spent.tokens + 600, usd };
 }
 
+/** No two are alike, and a few fill a brief. */
+function someWords({ random, requests }) {
+  return `Words ${requests}-${random.between(1, 999)}.`.padEnd(random.pick([0, 0, 1_400]), "w");
+}
+
 async function resolve(world, agent, id) {
   const { pick, maybe, chance } = world.random;
   const { reply } = await world.send(agent, "listEffects", { taskId: id, unsettled: true });
-  return world.send(agent, "resolve", {
+  const input = {
     id,
+    ...(chance(0.25) && { ifMatch: undefined }),
     action: pick(["retry", "retry", "retry", "retry", "reverify", "cancel", "done"]),
-    guidance: maybe(0.3, () => "Try the other way."),
+    guidance: maybe(0.6, () => someWords(world)),
     budget: maybe(0.7, () => roomyBudget(world.ledger.tasks.get(id))),
     effects: reply?.effects.map((effect) => ({ id: effect.id, happened: chance(0.5) })),
-  });
+  };
+  // Meanwhile another may answer, and the agent may ask something else.
+  const isLate = chance(0.15) && world.count("a decision came late");
+  return world.resolve(agent, input, isLate ? world.random.between(5_000, 40_000) : 0);
 }
 
 /** Tasks whose dependency was cancelled or rejected. Left alone, they would fill the board. */
@@ -71,6 +80,11 @@ function decisions(world, agent) {
     [2, () => decide("cancel", someStranded(world))],
     [3, () => decide("merge", someTask(world, "queued", "proposed"), { into: someSurvivor(world) })],
     [1.5, () => decide("unmerge", someTask(world, "duplicate"))],
+    [
+      3,
+      () =>
+        decide("comment", someTask(world), { body: someWords(world), kind: world.random.maybe(0.3, () => "plain") }),
+    ],
     [3, () => decide("getTask", someTask(world, "queued", "proposed"))],
     [0.5, () => on(someTask(world, "verifying"), (id) => verifierTurn(world, agent, id))],
     [0.3, () => world.send(agent, world.random.pick(["attention", "resume"]))],

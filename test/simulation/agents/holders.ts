@@ -9,7 +9,7 @@ function someSpend({ random }) {
 /** Claims, or else picks up an allocation whose grant it never heard of. */
 async function getAllocation(world, agent, taskId) {
   const { chance, maybe, pick } = world.random;
-  const { reply, problem } = await world.send(agent, "claim", {
+  const { reply, problem, runAgain } = await world.send(agent, "claim", {
     taskId,
     labels: maybe(0.1, () => [pick(["red", "blue"])]),
     leaseSeconds: pick([3, 10, 20, 60]),
@@ -17,6 +17,7 @@ async function getAllocation(world, agent, taskId) {
     wakeOnMail: chance(0.3),
     waitSeconds: maybe(0.5, () => pick([3, 12])),
   });
+  if (reply?.allocation && chance(0.1)) world.spawn(() => world.scheduler.sleep(pick([500, 30_000])).then(runAgain));
   if (problem?.code === "at_capacity") return (await world.send(agent, "resume")).reply?.allocations[0];
   return reply?.allocation ? reply : undefined;
 }
@@ -32,7 +33,14 @@ async function hold(world, agent, { allocation: { id } }, movesFor) {
     ...movesFor(call),
     [4, () => call("heartbeat")],
     [2, () => call("release", { retryAfterSeconds: random.maybe(0.4, () => random.between(0, 10)) })],
-    [1, () => call("escalate", { question: random.maybe(0.5, () => "Which way?") })],
+    [
+      2,
+      () =>
+        call("escalate", {
+          question: random.maybe(0.7, () => `Which way at ${world.requests}?`),
+          note: "n".repeat(5_000),
+        }),
+    ],
     [1, () => world.count("a holder stalled") && scheduler.sleep(random.between(5_000, 40_000))],
   ];
   for (let move = 0; move < MOVES_PER_ALLOCATION; move += 1) {
@@ -63,8 +71,10 @@ async function makeEffect(world, agent, call) {
   const { random } = world;
   const onceKey = random.maybe(0.8, () => `pay-${Math.floor(world.requests / 150)}-${random.between(1, 2)}`);
   const outcome = await call("requestEffect", { target: random.pick(["db:staging", "src/a/x.ts"]), onceKey });
+  if (random.chance(0.2)) await outcome.runAgain();
   if (outcome.reply?.allowed && random.chance(0.85))
     await world.send(agent, "settleEffect", { id: outcome.reply.effect.id, happened: random.chance(0.5) });
+  if (random.chance(0.2)) await outcome.runAgain();
   return outcome;
 }
 

@@ -11,6 +11,7 @@ const PROOF = {
   amend: () => "task.amended",
   merge: () => "task.merged",
   unmerge: () => "task.unmerged",
+  comment: () => "comment.added",
   resolve: () => "task.resolved",
   claim: ({ allocation }) => allocation && "allocation.granted",
   step: ({ applied }) => (applied ? "step.recorded" : "task.escalated"),
@@ -33,23 +34,40 @@ const KEEPS_SPEND = ["allocation_ended", "reread_required"];
 /** Answers that leave open whether the write happened. A caller can lose its standing between two attempts. */
 const IN_DOUBT = ["unavailable", "unauthenticated", "forbidden", "rate_limited"];
 
-function* checkWrite({ name, input, commits: [commit] }, reply) {
+function* checkWrite(
+  { ledger },
+  {
+    request: {
+      name,
+      input,
+      commits: [commit],
+    },
+    replayed,
+  },
+  reply,
+) {
   const proof = reply.deferred ? "allocation.requested" : PROOF[name]?.(reply);
+  // A replayed submit shows where its task has got to since.
+  if (replayed && name === "submit") return yield* checkTasks(name, reply, ledger.tasks);
   const event = commit?.events.find(({ type }) => type === proof);
   if (proof && !event) yield ["acknowledged", `${name} was acknowledged, and the log has no ${proof}.`];
   if (!event) return;
   if (name === "claim" && event.data.allocationId !== reply.allocation.id)
     yield ["acknowledged", `The claim was told of allocation ${reply.allocation.id}.`, event.taskId];
-  if (name === "requestEffect" && event.data.allowed !== reply.allowed)
+  if (name === "requestEffect" && !replayed && event.data.allowed !== reply.allowed)
     yield ["once", `The holder was told allowed: ${reply.allowed}.`, event.taskId];
   const lost = Object.entries(input.set ?? {}).find(
     ([key, value]) => reply.applied && stable(commit.tasks.get(event.taskId).state[key] ?? null) !== stable(value),
   );
   if (lost) yield ["acknowledged", `The step's ${lost[0]} was not written.`, event.taskId];
-  for (const { waitingOn: _, ...task } of reply.tasks ?? (reply.task ? [reply.task] : [])) {
+  yield* checkTasks(name, reply, replayed ? ledger.tasks : commit.tasks);
+}
+
+function* checkTasks(name, reply, tasks) {
+  for (const { waitingOn: _, etag: _etag, ...task } of reply.tasks ?? (reply.task ? [reply.task] : [])) {
     // Others may spend a task's money at the same moment.
     const shown = (record) => stable({ ...record, spent: { ...record?.spent, tokens: 0, usd: 0 } });
-    if (shown(task) !== shown(commit.tasks.get(task.id)))
+    if (shown(task) !== shown(tasks.get(task.id)))
       yield ["acknowledged", `${name} replied with a task that the log does not bear out.`, task.id];
   }
 }
@@ -70,12 +88,36 @@ function* checkWaits({ ledger }, { id, status, waitingOn }) {
     yield ["silence", `It says that it waits on [${[...named]}], and waits on [${expected}].`, id];
 }
 
+/** Only one call ever hears that an effect is allowed, and no replay says to go on with what has ended. */
+function* checkGoAhead({ ledger }, { request, callId, replayed }, reply) {
+  const { name, input } = request;
+  if (reply.allowed) {
+    request.allowedTo ??= callId;
+    if (request.allowedTo !== callId)
+      yield ["once", "A second call heard that its effect was allowed.", reply.effect.taskId];
+    if (reply.effect.happened !== null) yield ["once", "A settled effect was allowed.", reply.effect.taskId];
+  }
+  const goesOn =
+    reply.allowed || (name === "step" && reply.directive !== "stop") || (name === "claim" && reply.allocation);
+  const lease = ledger.allocations.get(reply.allocation?.id ?? input.id);
+  if (replayed && goesOn && lease.endReason !== null)
+    yield ["fence", `A replayed ${name} said to go on with allocation ${lease.id}, which has ended.`, lease.taskId];
+}
+
+/** What a replay reads afresh. The rest of it is what the first call did. */
+const CURRENT =
+  "task tasks effect allocation brief directive reason left noopStreak rereadRequired allowed unread next".split(" ");
+
 function* checkRepeat({ request, commits, isReplay }, outcome) {
   // A claim is replayed with a fresh brief, and a token never.
   if (request.commits.length === 0 || ["claim", "rotateToken"].includes(request.name)) return;
   // A poll that finds no new mail stores no record. One that was under way before its copy found some stays empty.
   if (request.name === "inbox" && !isReplay && commits.length === 0) return;
-  const answer = stable(outcome);
+  const answer = stable(
+    Object.entries(outcome.reply)
+      .filter(([field]) => !CURRENT.includes(field))
+      .sort(),
+  );
   request.firstAnswer ??= answer;
   if (answer !== request.firstAnswer)
     yield ["acknowledged", `${request.name} ${request.key} got two different answers.`];
@@ -87,7 +129,8 @@ export function* checkAnswer(model, delivery, outcome) {
   const { reply, problem } = outcome;
   if (problem?.code === "internal") yield ["internal", `${request.name} failed: ${problem.detail}`];
   else if (reply) {
-    yield* checkWrite(request, reply);
+    yield* checkWrite(model, delivery, reply);
+    yield* checkGoAhead(model, delivery, reply);
     yield* checkSpend(request);
     yield* checkRepeat(delivery, outcome);
     if (request.name === "getTask") yield* checkWaits(model, reply.task);

@@ -3,6 +3,7 @@ import { enter } from "../../../client/audit/promises.ts";
 import { checkAnswer } from "./answers.ts";
 import { Brakes } from "./brakes.ts";
 import { checkCommit, checkQueueOrder } from "./commits.ts";
+import { Decisions } from "./decisions.ts";
 import { Trace } from "./trace.ts";
 
 /**
@@ -17,6 +18,7 @@ export class Model {
   frozen = false;
   failure;
   #brakes = new Brakes();
+  #decisions = new Decisions();
   #trace = new Trace();
   #only;
 
@@ -37,6 +39,7 @@ export class Model {
       this.#trace.event(request, event);
       this.events.push(event);
       const ours = [...checkQueueOrder(this.ledger, request, event), ...this.#brakes.check(this, event)];
+      ours.push(...this.#decisions.check(this, request, event));
       for (const { promise, detail } of enter(this.ledger, event)) this.breach(promise, detail, taskId);
       for (const [promise, detail] of ours) this.breach(promise, detail, taskId);
     }
@@ -55,5 +58,6 @@ export class Model {
   answered(delivery, outcome) {
     this.#trace.answer(delivery.request, outcome);
     for (const breach of checkAnswer(this, delivery, outcome)) this.breach(...breach);
+    for (const breach of this.#decisions.checkBriefs(this, delivery, outcome.reply ?? {})) this.breach(...breach);
   }
 }

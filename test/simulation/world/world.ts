@@ -88,8 +88,8 @@ export class World {
     return work().catch((error) => this.model.breach("simulation", error.stack));
   }
 
-  send(agent, name, input) {
-    return send(this, agent, name, input);
+  send(agent, name, input, saw) {
+    return send(this, agent, name, input, saw);
   }
 
   /** Sends a request that nothing should get in the way of. */
@@ -97,6 +97,13 @@ export class World {
     const { reply, problem } = await this.send(agent, name, input);
     if (problem) throw new Error(`${name} ${JSON.stringify(input)} was refused: ${problem.code} ${problem.detail}`);
     return reply;
+  }
+
+  /** Resolves an escalation that it has read, after thinking for a while. */
+  async resolve(agent, input, thinkMs = 0) {
+    const saw = (await this.send(agent, "getTask", { id: input.id })).reply?.task;
+    await this.scheduler.sleep(thinkMs);
+    return saw && this.send(agent, "resolve", { ifMatch: saw.etag, ...input }, saw);
   }
 
   async hire(name, role, settings) {
