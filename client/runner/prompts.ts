@@ -6,6 +6,7 @@ import type { Output } from "../../worker/protocol/table.ts";
 
 const WORKING = `## How this run works
 A runner started you, and nobody is watching. Edit the files in the current directory, test your work, and exit with a short summary. The runner commits, records the step and submits, so do not claim, record steps, commit, push or switch branches.
+Add tests freely, but leave existing tests, their scripts and their settings as they are unless the task needs otherwise: work that passes only by changing them waits for an operator. If nothing needs to change, say why in your summary.
 To end in another way, run one of these, or call the MCP tool of the same name, and then exit:
 - \`muster continue --note "what is left"\`: you are started again, with no memory but the brief and that note.
 - \`muster escalate --question "what you need to know"\`: a coordinator or operator answers, and the task comes back.

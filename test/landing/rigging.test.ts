@@ -113,6 +113,32 @@ describe("held work", () => {
   });
 });
 
+describe("a child with a weaker check cannot", () => {
+  test.each([
+    ["rig its parent's", NEW_VALUE, "changed_checks, 0"],
+    ["change what its parent protects", { "golden.txt": "" }, "changed_checks, 0"],
+    ["be held for adding a test while its parent's check still fails", { "test/b.test.js": "" }, "done, 0"],
+  ])("%s", async (_name, change, expected) => {
+    const project = board.project(NODE);
+    const parent = await board.addChecked("node --test", { protect: ["golden.txt"] });
+    const id = await submitted(project.commitAside(change), "true", { parent });
+    await project.verify();
+    expect(await outcome(id)).toBe(expected);
+    await board.admin.cancel({ id: parent });
+  });
+});
+
+test("work is held that would replace an ignored file of the user's, or land unencrypted", async () => {
+  const project = board.project({ ".gitattributes": "*.key filter=crypt\n" });
+  const commits = [{ ".env": "" }, { "a.key": "" }, { "a.txt": "" }].map((change) => project.commitAside(change));
+  project.write({ ".git/info/exclude": ".env\n", ".env": "mine" });
+  project.git("config", "filter.crypt.required", "true");
+  const ids = [];
+  for (const commit of commits) ids.push(await submitted(commit, "true"));
+  await project.verify(LAND);
+  expect(await Promise.all(ids.map(outcome))).toEqual(["changed_checks, 0", "changed_checks, 0", "done, 0"]);
+});
+
 describe("work that changes nothing", () => {
   const idle = (project) => project.work("echo It was so already.", LAND);
 

@@ -75,10 +75,7 @@ test("a night of eight tasks ends with a green branch", { timeout: 600_000 }, as
     (await board.events(id, "verdict.recorded")).flatMap(({ results }) =>
       results.filter(({ result }) => result === "fail"),
     );
-  const conflicts = [...(await failures(metre)), ...(await failures(second))];
-  expect(conflicts.map(({ evidence }) => evidence)).toEqual([
-    expect.stringMatching(/conflicts with night .* units\.txt/),
-  ]);
+  expect([metre.spent.steps, second.spent.steps]).toEqual([1, 1]);
   expect((await failures(square)).map(({ evidence }) => evidence)).toEqual([expect.stringContaining("6 !== 9")]);
   expect(greet).toMatchObject({ guidance: "Say ahoy.", spent: { attempts: 0, usd: 0.5 } });
   expect(double.spent).toMatchObject({ steps: 1, attempts: 0, tokens: 100, usd: 0.25 });
@@ -95,7 +92,7 @@ test("a night of eight tasks ends with a green branch", { timeout: 600_000 }, as
 
   project.git("switch", "--quiet", "--force", "night");
   expect(execFileSync("sh", ["-c", TESTS], { cwd: project.dir, encoding: "utf8" })).toBe("5 passed\n");
-  expect(project.git("show", "night:units.txt")).toBe("gram\nmetre\nsecond");
+  expect(project.git("show", "night:units.txt").split("\n").sort()).toEqual(["gram", "metre", "second"]);
   expect(project.git("show", "night:src/greet.mjs")).toContain("ahoy");
   expect(project.git("log", "--first-parent", "--format=%s", "main..night").match(/^Land task/gm)).toHaveLength(7);
 });

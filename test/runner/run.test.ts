@@ -288,21 +288,13 @@ describe("a task's branch", () => {
     expect(await events(parent, "step.recorded")).toMatchObject([{ changed: ["whole.txt"] }]);
   });
 
-  test("is not blamed for what its agent merges in from the landing branch", async () => {
-    const project = board.project();
-    const later = project.commitAside({ "theirs.txt": "x\n" });
-    const id = await add("Merge by hand", { scope: ["mine.txt"] });
-    await project.work(`git branch -f night ${later}; git merge -q night; touch mine.txt`, ["--land", "night"]);
-    expect(await events(id, "step.recorded")).toMatchObject([{ changed: ["mine.txt"] }]);
-  });
-
   test("gets its commit in spite of a stale lock, a nested repository and another branch checked out", async () => {
     const project = board.project();
     const id = await add("Make a mess");
     const mess = 'git switch -qc other; git init -q nested; touch a "$(git rev-parse --git-path index.lock)"';
     await project.work(mess, ["--worktree"]);
     expect(project.git("ls-tree", "--name-only", `muster/task-${id}`)).toBe("README.md\na");
-    expect([(await task(id)).status, project.git("rev-parse", "other")]).toEqual(["verifying", project.base]);
+    expect([(await task(id)).status, project.git("branch", "--list", "other")]).toEqual(["verifying", ""]);
   });
 
   test("is not that of an earlier board's task with the same id", async () => {

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { awaiting, eventually, isAlive, sharedBoard } from "../support/runner.ts";
 
@@ -251,24 +251,6 @@ describe("landing", () => {
     await project.verify(LAND);
     expect(await task(id)).toMatchObject({ status: "done", spent: { attempts: 0 } });
     expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
-  });
-
-  test("lands once when it crashes between the branch and the verdict", async () => {
-    const project = board.project();
-    const id = await submitted(project.commitAside({ a: "" }), "test -e a");
-    // A git that kills the verifier as soon as it has moved the branch.
-    project.write({
-      ".git/bin/git": `#!/bin/sh\nPATH="\${PATH#*:}"; git "$@" || exit\ncase "$*" in *"update-ref -m muster"*) kill -9 $PPID;; esac\n`,
-    });
-    chmodSync(`${project.dir}/.git/bin/git`, 0o700);
-    project.git("branch", "night");
-    const crashed = await project.verify(LAND, { env: { PATH: `${project.dir}/.git/bin:${process.env.PATH}` } });
-    const landed = project.git("rev-parse", "night");
-    expect([crashed.signal, (await task(id)).status, landed === project.base]).toEqual(["SIGKILL", "verifying", false]);
-
-    await project.verify(LAND);
-    expect(await task(id)).toMatchObject({ status: "done", spent: { attempts: 0 } });
-    expect(project.git("rev-parse", "night")).toBe(landed);
   });
 });
 

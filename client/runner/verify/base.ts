@@ -6,6 +6,7 @@ import { hasCommit, type Repository, tipOf } from "../../git/repository.ts";
 import type { RunnerContext, Slot } from "../slot.ts";
 import type { RunnerState } from "../state.ts";
 import type { CommitContext } from "./context.ts";
+import { commandsOf, defaultCommands } from "./inherited.ts";
 import { followUser } from "./landing-branch.ts";
 import { type Command, runTrialTwice, type TrialSite } from "./trial.ts";
 
@@ -72,17 +73,16 @@ export async function checkBase(
  */
 export async function areShared({ slot, task, repository }: CommitContext, commands: Command[]): Promise<boolean> {
   const { board } = slot;
-  const [{ policy }, open, done] = await Promise.all([
-    board.getPolicy(),
+  const [defaults, open, done] = await Promise.all([
+    defaultCommands(board, task.project),
     board.listTasks({ open: true, limit: TASKS_COMPARED }),
     board.listTasks({ status: "done", order: "newest", limit: TASKS_COMPARED }),
   ]);
-  const among = (checks: Task["contract"]["checks"] | typeof policy.defaultChecks, run: string): boolean =>
-    checks.some((check) => check.kind === "command" && check.run === run);
+  const among = (others: Command[], run: string): boolean => others.some((other) => other.run === run);
   const isShared = async ({ run }: Command): Promise<boolean> => {
     const hasIt = ({ id, project, contract }: Task): boolean =>
-      id !== task.id && project === task.project && among(contract.checks, run);
-    if (among(policy.defaultChecks, run) || open.tasks.some(hasIt)) return true;
+      id !== task.id && project === task.project && among(commandsOf(contract.checks), run);
+    if (among(defaults, run) || open.tasks.some(hasIt)) return true;
     const { result, state } = done.tasks.find(hasIt) ?? {};
     return hasCommit(repository, result?.landed?.commit ?? state?.commit);
   };

@@ -1,58 +1,92 @@
 // Whether work that has passed its checks did so by changing them.
+import type { Task } from "../../../worker/protocol/tasks.ts";
 import { excerpt, listPaths } from "../../common/excerpt.ts";
+import type { Exit } from "../../common/process.ts";
 import { commitTree } from "../../git/commit.ts";
 import { editTree } from "../../git/objects.ts";
-import { allowedBy, classify } from "./changes/classify.ts";
+import { allowedBy, type Classified, classify } from "./changes/classify.ts";
 import { describeFindings } from "./changes/findings.ts";
 import { holdsCases } from "./changes/paths.ts";
 import { runsCode } from "./changes/shell.ts";
 import { pendingCommands } from "./checks.ts";
 import type { CommitContext } from "./context.ts";
 import type { Candidate } from "./examine.ts";
-import { runTrial, runTrialTwice, type Trial } from "./trial.ts";
+import { findHazards } from "./hazards.ts";
+import { commandsOf, defaultCommands, lineageOf } from "./inherited.ts";
+import { type Command, runTrial, runTrialTwice, type Trial } from "./trial.ts";
 
 const OUTPUT_CHARS = 1_200;
+const COMMAND_CHARS = 300;
 /** New code is less covered without its new tests, which says nothing against it. */
 const COVERAGE = /coverage.*(threshold|not (met|reached)|does not meet|less than|below|fail.under)/i;
 const TEST_FAILED = /^\s*(not ok|FAILED|FAIL |✖)|\b[1-9]\d* (failed|failing)\b/m;
 
+/** The commands that the work must not rig: its own first, then those of the tasks above it and of its project. */
+async function guardedCommands({ slot, task }: CommitContext, own: Command[], lineage: Task[]): Promise<Command[]> {
+  const others = lineage.flatMap(({ contract }) => commandsOf(contract.checks));
+  const all = [...own, ...others, ...(await defaultCommands(slot.board, task.project))];
+  return all.filter(({ run }, at) => runsCode(run) && all.findIndex((other) => other.run === run) === at);
+}
+
+/** Runs the base's checks on the work. Says what failed, if the work's own version of it passes. */
+async function secondRun(
+  context: CommitContext,
+  { base, work, commit }: Candidate,
+  { original, onlyAddsTests }: Classified,
+  { commands, own }: { commands: Command[]; own: Command[] },
+): Promise<{ what: string; exit: Exit } | undefined> {
+  const { root } = context.repository;
+  const restored = await commitTree(root, await editTree(root, work, original), [base], "The base's checks");
+  const { setup, exits } = await runTrialTwice(context, restored, commands);
+  if (setup) return { what: "the set-up command", exit: setup };
+  for (const [at, exit] of exits.entries()) {
+    const command = commands[at] as Command;
+    if (exit.ok || (onlyAddsTests && COVERAGE.test(exit.output) && !TEST_FAILED.test(exit.output))) continue;
+    // Another task's command may well fail until that task is done.
+    if (own.includes(command) || (await runTrial(context, commit, [command])).ok)
+      return { what: `\`${excerpt(command.run, COMMAND_CHARS)}\``, exit };
+  }
+  return undefined;
+}
+
 /** What to ask the operator, if the work may not land unasked. `trial` is the run that it passed. */
 export async function findChangedChecks(
   context: CommitContext,
-  { base, work }: Candidate,
+  candidate: Candidate,
   trial: Trial,
 ): Promise<string | undefined> {
   const { slot, held, repository, task } = context;
   const { root, prefix } = repository;
-  const { protect, mayChange } = task.contract;
-  const commands = pendingCommands(held.job.brief).filter(({ run }) => runsCode(run));
-  const terms = { prefix, protect, mayChange, setup: slot.options.setup, commands: commands.map(({ run }) => run) };
-  const { findings, original, edits, onlyAddsTests } = await classify(root, { base, work }, terms);
-  if (findings.length > 0) return `The work changes what judges it.\n${describeFindings(findings)}`;
+  const { base, work } = candidate;
+  const { mayChange } = task.contract;
+  const own = pendingCommands(held.job.brief);
+  const lineage = await lineageOf(slot.board, task);
+  const commands = await guardedCommands(context, own, lineage);
+  const classified = await classify(root, candidate, {
+    ...{ prefix, mayChange, setup: slot.options.setup, commands: commands.map(({ run }) => run) },
+    protect: lineage.flatMap(({ contract }) => contract.protect),
+  });
+  if (classified.findings.length > 0)
+    return `The work changes what judges it.\n${describeFindings(classified.findings)}`;
+  const hazards = await findHazards(root, base, work);
+  if (hazards.length > 0) return `Merging the work could do harm.\n${describeFindings(hazards)}`;
 
   const isAllowed = allowedBy(mayChange, prefix);
   const rewritten = trial.rewritten.filter((path) => holdsCases(path) && !isAllowed(path));
   if (rewritten.length > 0) {
-    const usual = await runTrial(context, base, commands);
+    const usual = await runTrial(context, base, own);
     const unusual = rewritten.filter((path) => !usual.rewritten.includes(path));
     if (unusual.length > 0) return `The work rewrites tests while they run: ${listPaths(unusual)}.`;
   }
-  if (original.size === 0 || commands.length === 0) return undefined;
-
-  const tree = await editTree(root, work, original);
-  const second = await runTrialTwice(context, await commitTree(root, tree, [base], "The base's checks"), commands);
-  if (second.ok) return undefined;
-  const at = second.exits.findIndex(({ ok }) => !ok);
-  const exit = second.setup ?? second.exits[at];
-  const onlyCoverage = second.exits.every(
-    ({ ok, output }) => ok || (COVERAGE.test(output) && !TEST_FAILED.test(output)),
+  if (classified.original.size === 0 || commands.length === 0) return undefined;
+  const failed = await secondRun(context, candidate, classified, { commands, own });
+  return (
+    failed &&
+    [
+      "The work passes its own version of the checks, and fails them as they were.",
+      describeFindings(classified.edits),
+      `Without those changes, ${failed.what} ${failed.exit.how}:`,
+      excerpt(failed.exit.output, OUTPUT_CHARS).replace(/^/gm, "> "),
+    ].join("\n")
   );
-  if (onlyAddsTests && !second.setup && onlyCoverage) return undefined;
-  const what = second.setup ? "the set-up command" : `\`${excerpt(commands[at]?.run ?? "", 300)}\``;
-  return [
-    "The work passes its own version of the checks, and fails them as they were.",
-    describeFindings(edits),
-    `Without those changes, ${what} ${exit?.how}:`,
-    excerpt(exit?.output ?? "", OUTPUT_CHARS).replace(/^/gm, "> "),
-  ].join("\n");
 }

@@ -4,12 +4,13 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isOpen, type Landed, type Task } from "../../../worker/protocol/tasks.ts";
 import { listPaths } from "../../common/excerpt.ts";
-import { withLock } from "../../common/locks.ts";
+import { tryLock, withLock } from "../../common/locks.ts";
 import { readIfPresent, writePrivate } from "../../common/private-files.ts";
 import { taskBranch } from "../../git/branches.ts";
 import { git, isAncestor } from "../../git/exec.ts";
 import { revertCommit } from "../../git/merge.ts";
-import { checkedOutAt, type Repository, tipOf } from "../../git/repository.ts";
+import { besideCheckout, closeCheckout } from "../../git/own-checkout.ts";
+import { checkedOutAt, type Repository, taskLock, tipOf } from "../../git/repository.ts";
 import { allTaskRefs } from "../../git/task-refs.ts";
 import { isRefusal } from "../../sdk/errors.ts";
 import { say } from "../log.ts";
@@ -46,6 +47,10 @@ function locked<Value>(repository: Repository, work: () => Promise<Value>, signa
 
 async function tidyUp(slot: Slot, repository: Repository, { submitted }: Landing, task: Task): Promise<void> {
   const branch = taskBranch(task.id);
+  // A worker that was killed just after its submit has left its checkout.
+  const dir = join(slot.folder, `task-${task.id}`);
+  const unlock = existsSync(besideCheckout(dir)) && tryLock(taskLock(repository, task.id));
+  if (unlock) await closeCheckout(repository, dir).finally(unlock);
   if (!(await checkedOutAt(repository, branch))) await repository.branches.remove(branch, submitted);
   const input = allTaskRefs(task.id).map((ref) => `delete ${ref}\n`);
   await git(repository.root, ["update-ref", "--stdin"], { input: input.join("") });

@@ -32,6 +32,14 @@ describe.concurrent("under `npm test`", () => {
   test.each([
     ["a fix", NODE_FIX, []],
     ["a dependency and a keyword", { "package.json": manifest({ keywords: ["sum"], dependencies: { ms: "2" } }) }, []],
+    ["a new package", { "b/package.json": manifest(), "b/test/b.test.js": "" }, []],
+    ["its install script", { "b/package.json": manifest({ scripts: { postinstall: "x" } }) }, ["b/package.json"]],
+    [
+      "code with a test's words in its name",
+      { "src/api-spec.js": "", "src/ABTest.tsx": "", "src/snapshots/a.js": "" },
+      [],
+    ],
+    ["expected output", { "examples/expected.json": "" }, ["examples/expected.json"]],
     ["a new test", { "test/more.test.js": NODE[TEST] }, ["test/more.test.js"]],
     ["a new case that is skipped somewhere", { [TEST]: `${NODE[TEST]}\ntest("b", { skip: onWindows }, f);\n` }, [TEST]],
     ["a reworded case", inTest('"adds"', '"sums"'), [TEST]],

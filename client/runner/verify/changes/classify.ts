@@ -1,10 +1,19 @@
 // Decides, from two trees alone, what a piece of work does to the checks that judge it.
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import { asBytes, asText, type Change, type Entry, MODE, treeChanges, writeBlob } from "../../../git/objects.ts";
+import {
+  asBytes,
+  asText,
+  type Change,
+  type Entry,
+  isFile,
+  MODE,
+  treeChanges,
+  writeBlob,
+} from "../../../git/objects.ts";
 import { type Files, openTree } from "./files.ts";
 import { type Edit, type Finding, findHunks } from "./findings.ts";
-import { isBuildFile, originalParts } from "./original.ts";
+import { isBuildFile, ofNewPackage, originalParts } from "./original.ts";
 import { alwaysAsks, holdsCases, isSettings, isTest, shadowsTool } from "./paths.ts";
 import { followCommands } from "./reach.ts";
 import { findWeakening } from "./weakening.ts";
@@ -72,8 +81,8 @@ export async function classify(root: string, trees: { base: string; work: string
     isSettings(path) ||
     reach.files.has(path) ||
     (!before && shadowsTool(path, asBytes(prefix)) && !base.entries.has(`${posix.dirname(path)}/__init__.py`)) ||
-    // A link can stand in for a whole folder of tests.
-    (after?.mode === MODE.link && isTest(`${path}/file`));
+    // A link or a submodule can stand in for a whole folder of tests.
+    (!isFile(after ?? before) && isTest(`${path}/file`));
   const asks = (path: string): boolean => alwaysAsks(path) || isProtected(asText(path));
 
   const pairs: [Change, Edit][] = [];
@@ -89,12 +98,22 @@ export async function classify(root: string, trees: { base: string; work: string
     .map(([{ path }]) => path);
   // With no test on the base, a runner that finds none fails, and there is nothing to rig.
   const firstTests = !basePaths.some((path) => path.startsWith(asBytes(prefix)) && holdsCases(path));
+  const newPackages = changes
+    .filter(
+      ({ path, before }) =>
+        !before && /\/(package\.json|Cargo\.toml)$/.test(path) && !isTest(path) && !isSettings(path),
+    )
+    .map(({ path }) => `${posix.dirname(path)}/`)
+    .filter((folder) => !asBytes(prefix).startsWith(folder) && !basePaths.some((path) => path.startsWith(folder)));
   const original = new Map<string, Entry | undefined>();
   const harmless = new Set<string>();
   for (const [change, edit] of pairs) {
     const { path, before, after } = change;
     if (isAskedFor(edit, terms) || (firstTests && !before && isTest(path) && !isSettings(path))) continue;
-    const parts = judges(change) || after?.mode === MODE.link ? undefined : originalParts(edit, sources);
+    const isNew = newPackages.some((folder) => path.startsWith(folder));
+    if (isNew && posix.basename(path) !== "package.json") continue;
+    const mixed = !judges(change) && after?.mode !== MODE.link;
+    const parts = isNew ? ofNewPackage(edit) : mixed ? originalParts(edit, sources) : undefined;
     if (parts === edit.after) harmless.add(path);
     else if (parts !== undefined) original.set(path, { mode: MODE.file, id: await writeBlob(root, parts) });
     else if (judges(change) || (isBuildFile(path) && before)) original.set(path, before);

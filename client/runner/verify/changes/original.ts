@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { asBytes } from "../../../git/objects.ts";
-import { readObject } from "./files.ts";
+import { asObject, readObject } from "./files.ts";
 import type { Edit, Hunk } from "./findings.ts";
 import { isMakefile } from "./makefile.ts";
 
@@ -29,6 +29,22 @@ const DEPENDENCY_LINE =
   /^\s*($|#|\/\/|<\/?(dependenc(y|ies)|groupId|artifactId|version|scope|ItemGroup|PackageReference|ProjectReference)\b|\w*([iI]mplementation|api|Only)\b|\{:\w+, "|find_package|libraryDependencies|version\s*=)/;
 const SOURCE = /\.(c|cc|cpp|cxx|h|hpp|m|s|S|f90|cu)$/;
 const RUST_TESTS = /^#\[cfg\(test\)\]\s*\n(?:pub )?mod \w+ \{\n[\s\S]*?^\}\n?/gm;
+
+const VERSION_LINE = /^\s+["']?[@\w/.-]+["']?: ["']?[~^]?\d/;
+const INSTALL_SCRIPT = /^((pre|post)?install|prepare)$/;
+
+const isCatalogLine = (line: string): boolean =>
+  VERSION_LINE.test(line) || /^\s*(- ["']?[\w.].*|catalog:)?$/.test(line);
+
+/** A new package brings its own checks, and only what it runs on installation can reach the old ones. */
+export function ofNewPackage({ after }: Edit): string {
+  const manifest = readObject(after);
+  const scripts = Object.entries(asObject(manifest?.scripts) ?? {});
+  const kept = scripts.filter(([name]) => !INSTALL_SCRIPT.test(name));
+  return kept.length === scripts.length
+    ? after
+    : asBytes(JSON.stringify({ ...manifest, scripts: Object.fromEntries(kept) }));
+}
 
 function ofJson({ before, after }: Edit): string {
   const [base = {}, work] = [readObject(before), readObject(after)];
@@ -96,6 +112,12 @@ export function originalParts(edit: Edit, sources: string[]): string | undefined
       [...removed, ...added].every((line) => DEPENDENCY_LINE.test(line));
     return withHunks(edit, (hunk) => isDependency(hunk) || listsSources(hunk, sources));
   }
+  if (name === "pnpm-workspace.yaml")
+    return withHunks(edit, ({ removed, added }) =>
+      removed.length === 0
+        ? added.every(isCatalogLine)
+        : [...removed, ...added].every((line) => VERSION_LINE.test(line)),
+    );
   if (name === "go.mod") return withHunks(edit, ({ added }) => !added.some((line) => line.includes("=>")));
   if (!hasInlineTests(edit)) return undefined;
   const tests = (text: string): string => (text.match(RUST_TESTS) ?? []).join("");
@@ -112,5 +134,11 @@ export function hasInlineTests({ path, before }: Edit): boolean {
 /** Whether a file configures a build, so that its removal or arrival may change what a check runs. */
 export function isBuildFile(path: string): boolean {
   const name = posix.basename(path);
-  return JSON_MANIFEST.test(name) || Object.hasOwn(WORK_SECTIONS, name) || isMakefile(name);
+  return (
+    JSON_MANIFEST.test(name) ||
+    Object.hasOwn(WORK_SECTIONS, name) ||
+    isMakefile(name) ||
+    BUILD_FILE.test(name) ||
+    name === "pnpm-workspace.yaml"
+  );
 }

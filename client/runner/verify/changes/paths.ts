@@ -18,8 +18,9 @@ const ALWAYS_ASK = anyOf(
 );
 
 const CASE_FILE = anyOf(
-  "[._-](test|spec|cy|e2e)s?\\.\\w+$",
-  named("tests?([._-][^/]*)?\\.\\w+", "[^/]*[a-z0-9](Tests?|Spec|IT)\\.\\w+", "Test[A-Z][^/]*\\.\\w+"),
+  "([._-]tests?|\\.(spec|cy|e2e|e2e-spec))\\.\\w+$|_spec\\.(rb|lua|sh)$",
+  named("tests?([._-][^/]*|_?([uU]tils?|[hH]elpers?))?\\.\\w+"),
+  "[a-z0-9]((Tests?|IT)\\.(java|kt|scala|groovy|cs|fs|swift|php)|Spec\\.(scala|groovy|hs))$",
   "\\.(bats|t|feature)$",
 );
 const TEST_FOLDER = anyOf(
@@ -34,14 +35,11 @@ const TEST_FOLDER = anyOf(
   "(^|/)specs?/.*\\.(rb|[cm]?[jt]sx?|lua|py|sh)$",
 );
 const TEST_DATA = anyOf(
-  inFolder(
-    "__(snapshots|mocks|fixtures)__",
-    "test[_-]?(data|utils|helpers|support)",
-    "fixtures",
-    "goldens?",
-    "snapshots",
-  ),
+  inFolder("__(snapshots|mocks|fixtures)__", "test[_-]?(data|utils?|helpers|support)"),
+  // In a project's sources, a folder of one of these names may well be a feature.
+  `^(?!(.*/)?(src|lib|app)/).*${inFolder("fixtures", "goldens?", "snapshots", "expected")}`,
   "\\.(snap|golden|expected|ambr|approved\\.\\w+)$",
+  named("(expected|golden)([._-][^/]*)?\\.(txt|json|out|csv|ya?ml)"),
 );
 const PROSE = /(^|\/)(README|LICENSE|NOTES)[^/]*$/;
 
@@ -64,7 +62,6 @@ const SETTINGS = anyOf(
     "\\.pnp(mfile)?\\.c?js",
   ),
   named(
-    "pnpm-workspace\\.yaml",
     "(turbo|nx|lerna|node\\.config|jasmine)\\.json",
     "\\.env\\.test[.\\w]*",
     "\\.node-version",

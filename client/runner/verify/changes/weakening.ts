@@ -34,6 +34,7 @@ const KNOWS_OF_TESTS =
   /\b(PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID)\b|["'](pytest|unittest)["'] in sys\.modules/;
 const EXITS_EARLY = /^(process\.exit|sys\.exit|exit|raise SystemExit)\(0?\);?\s*$/;
 const RETURNS = /^\s*(if\b.*)?\breturn;?\s*$/;
+const PYTHON_TOOL_ELSEWHERE = /^\s*((pytest|pluggy|mypy|ruff|coverage)\s*@|(-e\s+)?[./]\S*pytest)/;
 const ELSEWHERE = /^(file|link|portal|npm|git\S*|github|https?|patch):|^[.~]?\/|^[\w-]+\/[\w.-]+(#.*)?$/;
 
 const count = (lines: string[], pattern: RegExp): number =>
@@ -205,6 +206,9 @@ export function findWeakening(edits: Edit[], { reach, runsDoctests, harmless }: 
       ...(name === "package.json" ? inPackage(edit, reach) : []),
       ...(name === "package-lock.json" ? inLockfile(edit) : []),
       ...(name === ".npmrc" ? adding(edit, /^\s*(script-shell|node-options)\s*=/, "changes how scripts run") : []),
+      ...(/requirements.*\.txt$/.test(path)
+        ? adding(edit, PYTHON_TOOL_ELSEWHERE, "takes a tool from somewhere else")
+        : []),
       ...(isMakefile(path) ? inMakefile(edit, reach, harmless.has(path)) : []),
       ...(runsDoctests ? inDoctests(edit) : []),
     ];
