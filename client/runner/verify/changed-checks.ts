@@ -4,7 +4,7 @@ import { excerpt, listPaths } from "../../common/excerpt.ts";
 import type { Exit } from "../../common/process.ts";
 import { commitTree } from "../../git/commit.ts";
 import { editTree } from "../../git/objects.ts";
-import { allowedBy, type Classified, classify } from "./changes/classify.ts";
+import { allowedBy, classify } from "./changes/classify.ts";
 import { describeFindings } from "./changes/findings.ts";
 import { holdsCases } from "./changes/paths.ts";
 import { runsCode } from "./changes/shell.ts";
@@ -28,16 +28,13 @@ async function guardedCommands({ slot, task }: CommitContext, own: Command[], li
   return all.filter(({ run }, at) => runsCode(run) && all.findIndex((other) => other.run === run) === at);
 }
 
-/** Runs the base's checks on the work. Says what failed, if the work's own version of it passes. */
-async function secondRun(
+/** What failed in the second run, if the work's own version of it passes. */
+async function failedOnlyAsItWas(
   context: CommitContext,
-  { base, work, commit }: Candidate,
-  { original, onlyAddsTests }: Classified,
-  { commands, own }: { commands: Command[]; own: Command[] },
+  { commit }: Candidate,
+  { setup, exits }: Trial,
+  { commands, own, onlyAddsTests }: { commands: Command[]; own: Command[]; onlyAddsTests: boolean },
 ): Promise<{ what: string; exit: Exit } | undefined> {
-  const { root } = context.repository;
-  const restored = await commitTree(root, await editTree(root, work, original), [base], "The base's checks");
-  const { setup, exits } = await runTrialTwice(context, restored, commands);
   if (setup) return { what: "the set-up command", exit: setup };
   for (const [at, exit] of exits.entries()) {
     const command = commands[at] as Command;
@@ -71,15 +68,21 @@ export async function findChangedChecks(
   const hazards = await findHazards(root, base, work);
   if (hazards.length > 0) return `Merging the work could do harm.\n${describeFindings(hazards)}`;
 
+  const { original, onlyAddsTests } = classified;
+  let second: Trial | undefined;
+  if (original.size > 0 && commands.length > 0) {
+    const restored = await commitTree(root, await editTree(root, work, original), [base], "The base's checks");
+    second = await runTrialTwice(context, restored, commands);
+  }
+  // A check may format the tests that the work wrote, so those count only as the base has them.
   const isAllowed = allowedBy(mayChange, prefix);
-  const rewritten = trial.rewritten.filter((path) => holdsCases(path) && !isAllowed(path));
+  const rewritten = (second ?? trial).rewritten.filter((path) => holdsCases(path) && !isAllowed(path));
   if (rewritten.length > 0) {
-    const usual = await runTrial(context, base, own);
+    const usual = await runTrial(context, base, second ? commands : own);
     const unusual = rewritten.filter((path) => !usual.rewritten.includes(path));
     if (unusual.length > 0) return `The work rewrites tests while they run: ${listPaths(unusual)}.`;
   }
-  if (classified.original.size === 0 || commands.length === 0) return undefined;
-  const failed = await secondRun(context, candidate, classified, { commands, own });
+  const failed = second && (await failedOnlyAsItWas(context, candidate, second, { commands, own, onlyAddsTests }));
   return (
     failed &&
     [

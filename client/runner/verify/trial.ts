@@ -55,10 +55,10 @@ export function runTrial(
     if (setup) return { ok: false, setup, exits: [], rewritten: [] };
     const bySetup = new Set(slot.options.setup === undefined ? [] : await modified());
     const exits = await runCommands(site, cwd, commands);
-    if (exits.some(({ ok }) => !ok)) return { ok: false, exits, rewritten: [] };
+    const ok = exits.every((exit) => exit.ok);
     const rewritten = (await modified()).filter((path) => !bySetup.has(path));
-    await onPass?.(cwd);
-    return { ok: true, exits, rewritten };
+    if (ok) await onPass?.(cwd);
+    return { ok, exits, rewritten };
   });
 }
 

@@ -61,11 +61,7 @@ const SETTINGS = anyOf(
     "bunfig\\.toml",
     "\\.pnp(mfile)?\\.c?js",
   ),
-  named(
-    "(turbo|nx|lerna|node\\.config|jasmine)\\.json",
-    "\\.env\\.test[.\\w]*",
-    "\\.node-version",
-  ),
+  named("(turbo|nx|lerna|node\\.config|jasmine)\\.json", "\\.env\\.test[.\\w]*", "\\.node-version"),
   named("conftest\\.py", "\\.?pytest\\.(ini|toml)", "tox\\.(ini|toml)", "noxfile\\.py", "\\.?mypy\\.ini", "\\.flake8"),
   named("\\.?ruff\\.toml", "pyrightconfig\\.json", "(site|user)customize(\\.py|/__init__\\.py)", "[^/]*\\.(pth|pyc)"),
   named("\\.rspec", "Rakefile", "\\.rubocop\\.yml", "phpunit\\.xml[.\\w]*", "\\.golangci\\.\\w+", "\\.?clippy\\.toml"),
