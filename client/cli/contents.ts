@@ -1,6 +1,8 @@
 /** What `muster --help` lists, in order. Each line fits 80 columns; a command's own help says the rest. */
 export const CONTENTS: Record<string, Record<string, string>> = {
   "Get started": {
+    up: "Work this repository's backlog until you stop it.",
+    init: "Write this repository's muster.yaml.",
     serve: "Serve a board on this machine.",
     open: "Open the console in your browser.",
     import: "Import a backlog from another tracker.",

@@ -7,6 +7,16 @@ import { ClaudeStream } from "./claude-stream.ts";
 import { parseLine } from "./fields.ts";
 import type { Conversation, Harness, RunRequest, Wire } from "./harness.ts";
 
+const SETTINGS = [
+  "settings.json",
+  "CLAUDE.md",
+  ...["agents", "commands", "hooks", "local", "plugins", "rules", "skills"].map((name) => `${name}/`),
+];
+
+function configFolder({ CLAUDE_CONFIG_DIR, HOME = homedir() }: NodeJS.ProcessEnv): string {
+  return CLAUDE_CONFIG_DIR || join(HOME, ".claude");
+}
+
 const STREAMING = [
   ...["--output-format", "stream-json", "--input-format", "stream-json"],
   ...["--verbose", "--include-partial-messages"],
@@ -111,8 +121,8 @@ function harness(words: string[], flags: (request: RunRequest) => string[]): Har
     name: "claude",
     words,
     speaksProtocol: true,
-    writes: ({ CLAUDE_CONFIG_DIR, HOME = homedir() }) =>
-      CLAUDE_CONFIG_DIR ? [CLAUDE_CONFIG_DIR] : [join(HOME, ".claude"), join(HOME, ".claude.json")],
+    writes: (env) => [configFolder(env)],
+    keeps: (env) => SETTINGS.map((name) => join(configFolder(env), name)),
     command: (request) => [...flags(request), ...STREAMING, ...(request.resume ? ["--resume", request.resume] : [])],
     converse,
   };

@@ -23,6 +23,20 @@ interface Settings {
 }
 
 const NO_SANDBOX = "danger-full-access";
+const SETTINGS = [
+  "config.toml",
+  "AGENTS.md",
+  "AGENTS.override.md",
+  "hooks.json",
+  "packages/",
+  "prompts/",
+  "rules/",
+  "skills/",
+];
+
+function configFolder({ CODEX_HOME, HOME = homedir() }: NodeJS.ProcessEnv): string {
+  return CODEX_HOME || join(HOME, ".codex");
+}
 const opened = z.object({ thread: z.object({ id: z.string() }), model: optionalWords });
 
 /** The flags of `codex exec` that have a meaning for `codex app-server`, or need none. */
@@ -87,7 +101,8 @@ function harness(words: string[], settings: Settings): Harness {
     name: "codex",
     words,
     speaksProtocol: true,
-    writes: ({ CODEX_HOME, HOME = homedir() }) => [CODEX_HOME || join(HOME, ".codex")],
+    writes: (env) => [configFolder(env)],
+    keeps: (env) => SETTINGS.map((name) => join(configFolder(env), name)),
     // A login shell may reset PATH, and lose `muster`.
     command: () => [...settings.program, "app-server", "-c", "allow_login_shell=false", ...settings.flags],
     converse: (request, wire) => converse(settings, request, wire),

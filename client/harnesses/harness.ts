@@ -71,8 +71,13 @@ export interface Harness {
   words: readonly string[];
   /** It speaks a protocol, so its silence means something and its ending outranks its exit code. */
   speaksProtocol: boolean;
-  /** The files and folders outside the checkout that it must write: its settings and conversations. */
+  /** The folders outside the checkout that it must write, for its conversations and its sign-in. */
   writes: (env: NodeJS.ProcessEnv) => string[];
+  /**
+   * The settings and instructions within those, which a worker could turn on its reviewer or on the operator.
+   * A folder ends in a slash.
+   */
+  keeps?: (env: NodeJS.ProcessEnv) => string[];
   command: (request: RunRequest) => string[];
   converse: (request: RunRequest, wire: Wire) => Conversation;
 }

@@ -12,6 +12,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** What it must be able to write besides `cwd`. */
   writes: string[];
+  /** What it must not change within those. */
+  keeps?: string[];
 }
 
 /** Wraps a launch in a sandbox. `release` is called when the process has gone. */
@@ -92,7 +94,13 @@ export class HarnessRun {
   async #run(): Promise<Ending> {
     const { prompt, cwd, resume, env, log, signal, timeoutSeconds, confine } = this.#options;
     const request = { prompt, cwd, resume, sandboxed: confine !== undefined };
-    const launch = { command: this.#harness.command(request), cwd, env, writes: this.#harness.writes(env) };
+    const launch = {
+      command: this.#harness.command(request),
+      cwd,
+      env,
+      writes: this.#harness.writes(env),
+      keeps: this.#harness.keeps?.(env),
+    };
     const confined = await confine?.(launch);
     const interrupt = (): void => this.interrupt();
     signal.addEventListener("abort", interrupt);

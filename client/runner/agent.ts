@@ -2,6 +2,7 @@ import type { Ending, Harness } from "../harnesses/harness.ts";
 import type { HarnessRun } from "../harnesses/run.ts";
 import { agentPath, warnOfStrayFile } from "./agent-command.ts";
 import { RunTranscript } from "./attachments/transcript.ts";
+import { confinementOf } from "./confinement.ts";
 import type { HeldJob } from "./held-job.ts";
 import { say } from "./log.ts";
 import { childEnvironment, located, type RunOptions } from "./shell.ts";
@@ -60,6 +61,7 @@ async function runHarness(
   runner.runs += 1;
   const watched = new WatchedRun(slot, harness, {
     ...located(slot, where),
+    confine: confinementOf(slot),
     ...{ prompt, env, resume, held, booking, rebrief },
     onEvent(event) {
       held?.transcript?.take(event);

@@ -5,11 +5,15 @@ const UNKNOWN_RESET_MS = 15 * 60_000;
 
 /** A role's harnesses in the operator's order, and which of them are at a usage limit. */
 export class HarnessList {
-  readonly all: readonly Harness[];
+  all: readonly Harness[];
   readonly #limits = new Map<Harness, { until: number; known: boolean }>();
 
   constructor(all: Harness[]) {
     this.all = all;
+  }
+
+  keepOnly(harnesses: Harness[]): void {
+    this.all = harnesses;
   }
 
   /** The first that is not at a limit. */

@@ -14,6 +14,7 @@ export function stopOnSignals(runner: RunnerState): void {
     process.on(signal, () => {
       process.exitCode = 128 + constants.signals[signal];
       if (runner.stopped.aborted) process.exit();
+      runner.interrupted = true;
       runner.stop(`it was interrupted by ${signal}`);
     });
   }

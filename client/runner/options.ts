@@ -30,6 +30,10 @@ export interface RunnerOptions {
   /** Ignored files and folders that each checkout gets a copy of. */
   copy?: string[];
   project?: string;
+  /** Whether agents, checks and setup run in the sandbox. */
+  sandbox: boolean;
+  /** More folders that they may write. */
+  allowWrite?: string[];
   labels?: string[];
   /** In seconds, as the next three are. */
   lease: number;
@@ -42,4 +46,4 @@ export interface RunnerOptions {
 export type RunnerCommandLine = Omit<RunnerOptions, "harnesses"> &
   RunnerLimits & { harness?: string[]; command: string[] };
 
-export const RUNNER_DEFAULTS = { repo: ".", jobs: 1, lease: 300, backoff: 5, grace: 120 };
+export const RUNNER_DEFAULTS = { repo: ".", jobs: 1, sandbox: true, lease: 300, backoff: 5, grace: 120 };

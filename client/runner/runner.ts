@@ -8,6 +8,7 @@ import { type HarnessChoice, openHarness } from "../harnesses/choose.ts";
 import { createClient } from "../sdk/index.ts";
 import { expectCommand, installCommand } from "./agent-command.ts";
 import { claimUntilClosed } from "./claiming.ts";
+import { expectSandbox } from "./confinement.ts";
 import { coordinateUntilClosed } from "./coordinator.ts";
 import { workFolder } from "./folders.ts";
 import { reportHalts } from "./halts.ts";
@@ -77,7 +78,7 @@ async function settleOptions(given: RunnerOptions, role: RunnerRole): Promise<Ru
 
 async function openFor(role: RunnerRole, options: RunnerOptions): Promise<Repository | undefined> {
   if (options.checkout === false || (role === "coordinator" && !options.worktree)) return undefined;
-  const repository = await openRepository(options.repo);
+  const repository = await openRepository(options.repo, { copy: options.copy });
   if (options.land !== undefined) {
     await openLandingBranch(repository, options.land);
     if (role === "verifier") await expectLandable(repository, options.land);
@@ -105,7 +106,7 @@ async function openRole(
 }
 
 async function setUpInPlace(context: RunnerContext): Promise<void> {
-  const cwd = context.repository?.root ?? context.options.repo;
+  const cwd = context.options.repo;
   const failed = await runSetup(context, { cwd, signal: context.runner.stopped, log: "setup" });
   if (failed && !context.runner.stopped.aborted) throw new UserError(describeExit("--setup", failed));
 }
@@ -133,6 +134,7 @@ export async function openRunner({ url, token, roles: given, ...limits }: Runner
   const state = new RunnerState(limits);
   const roles: RunnerContext[] = [];
   for (const options of given) roles.push(await openRole(url, state, chooseRole(agent, options), options));
+  await expectSandbox(roles);
 
   const run = async (): Promise<void> => {
     const taken: AgentIdentity[] = [];

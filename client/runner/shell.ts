@@ -3,6 +3,7 @@ import { cleanEnvironment } from "../common/environment.ts";
 import { excerpt, lastLine } from "../common/excerpt.ts";
 import type { Exit, ProcessOptions } from "../common/process.ts";
 import { runProcess } from "../common/process.ts";
+import { confinementOf } from "./confinement.ts";
 import type { RunnerContext } from "./slot.ts";
 
 export type RunOptions = Pick<ProcessOptions, "cwd" | "signal" | "timeoutSeconds"> & { log: string };
@@ -20,11 +21,16 @@ export function located(context: RunnerContext, where: RunOptions): RunOptions {
 }
 
 /** Runs a command that an operator wrote or admitted, with no credential of the board. */
-export function runShell(context: RunnerContext, script: string, where: RunOptions): Promise<Exit> {
-  return runProcess(["/bin/sh", "-c", script], {
-    ...located(context, where),
+export async function runShell(context: RunnerContext, script: string, where: RunOptions): Promise<Exit> {
+  const launch = {
+    command: ["/bin/sh", "-c", script],
+    cwd: where.cwd,
     env: childEnvironment(context, "_shell"),
-  });
+    writes: [],
+  };
+  const confined = await confinementOf(context)?.(launch);
+  const { command, env } = confined ?? launch;
+  return runProcess(command, { ...located(context, where), env }).finally(confined?.release);
 }
 
 /** Runs `--setup`, and returns how it ended if it failed. */

@@ -34,6 +34,8 @@ export class RunnerState {
   reason = "";
   /** Whether it ended because it could not go on. */
   failed = false;
+  /** Whether a signal ended it. */
+  interrupted = false;
   runs = 0;
   tokens = 0;
   /** Rises whenever a job finishes something, after which the others may find more to claim. */

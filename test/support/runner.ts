@@ -52,7 +52,12 @@ export function newProject(cli, files) {
   const base = commit(files);
 
   const start = (args, options = {}) => {
-    const running = cli.start(args, { cwd: dir, env: { ...env, ...options.env } });
+    // Scripted agents report through `$OUT` and their process ids, which the sandbox would keep from the test.
+    const unconfined = ["run", "verify"].includes(args[0]) && !options.sandbox;
+    const running = cli.start(unconfined ? args.toSpliced(1, 0, "--no-sandbox") : args, {
+      cwd: dir,
+      env: { ...env, ...options.env },
+    });
     onTestFinished(() => running.child.kill("SIGKILL") && running.done);
     return running;
   };

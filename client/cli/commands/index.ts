@@ -12,5 +12,6 @@ export { openCommand } from "./open.ts";
 export { reviewCommands } from "./review.ts";
 export { runCommands } from "./run.ts";
 export { serveCommand } from "./serve.ts";
+export { upCommands } from "./up.ts";
 export { watchCommand } from "./watch.ts";
 export { whyCommand } from "./why.ts";

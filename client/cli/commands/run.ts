@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { deadline, seconds, wholeNumber } from "../../common/option-parsers.ts";
 import { RUNNER_DEFAULTS, type RunnerCommandLine } from "../../runner/options.ts";
@@ -37,6 +38,10 @@ function finish(command: Command, fixed: Partial<RunnerCommandLine> = {}): void 
       "--copy <path>",
       "An ignored file or folder to copy into each checkout, such as .env.test. Repeatable.",
       collect,
+    )
+    .option("--no-sandbox", "Let agents and checks read the board's secrets and write anywhere.")
+    .option("--allow-write <dir>", "Another folder that they may write. Repeatable.", (dir, earlier?: string[]) =>
+      collect(resolve(dir), earlier),
     )
     .option("--drain", "Exit once nothing can be claimed.")
     .option("--max-usd <n>", "Stop once this many dollars are spent.", amount(1e6))
