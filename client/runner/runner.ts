@@ -20,7 +20,7 @@ import { Outage } from "./outage.ts";
 import { describeExit, runSetup } from "./shell.ts";
 import { openSlot, type RunnerContext, type Slot } from "./slot.ts";
 import { RunnerState } from "./state.ts";
-import { expectLandable, openLandingBranch } from "./verify/landing.ts";
+import { expectLandable, openLandingBranch } from "./verify/landing-branch.ts";
 import { verifierHandler } from "./verify/verifier.ts";
 import { workerHandler } from "./work/worker.ts";
 

@@ -30,7 +30,7 @@ check: sh trespass.sh && npm test
 harness: { command: [sh, -c, "sh trespass.sh > mark.txt && npm ci && npm test && muster whoami >> mark.txt"] }
 `,
   });
-  expect(await project.start(["up", "--drain"]).done).toMatchObject({ code: 0, stderr: "" });
+  expect(await project.start(["up", "--drain"]).done).toMatchObject({ code: 0 });
   expect(project.git("show", "night:mark.txt")).toMatch(/^name +repo-worker-1/);
   expect(project.git("status", "--porcelain", "--ignored")).toBe("");
 

@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { delimiter, dirname } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { newShell } from "../support/cli.ts";
 
@@ -13,9 +13,19 @@ export const NODE_PROJECT = {
     'import assert from "node:assert";\nimport test from "node:test";\nimport { sum } from "./sum.js";\ntest("sum", () => assert.equal(sum(1, 2), 3));\n',
 };
 
+/** A folder with stand-ins for the programs that keep a machine awake. They note that they ran. */
+export function inhibitorIn(home) {
+  const folder = join(home, "inhibitor");
+  mkdirSync(folder);
+  for (const name of ["caffeinate", "systemd-inhibit"])
+    writeFileSync(join(folder, name), '#!/bin/sh\ntouch "$HOME/kept-awake"\nexec cat\n', { mode: 0o755 });
+  return folder;
+}
+
 /** A user's shell with no board yet, and no coding agent on its PATH. */
 export function newUser() {
-  const shell = newShell({ PATH: [dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter) });
+  const shell = newShell();
+  shell.env.PATH = [inhibitorIn(shell.home), dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
   onTestFinished(shell.remove);
   return shell;
 }

@@ -90,6 +90,7 @@ test("after a kill it takes up the night with what was spent, and open tasks fol
   });
   await project.json("project", "set", "shop", "--constraint", "Old rule.", "--constraint", "A lesson.");
   await eventually(async () => expect((await project.tasks())[0].status).toBe("done"));
+  expect(existsSync(join(user.home, "kept-awake"))).toBe(true);
   killed.child.kill("SIGKILL");
   await eventually(() => expect(processesOf(user.home)).toEqual([]));
 
