@@ -6,6 +6,7 @@ import { LIMITS } from "../../worker/protocol/limits.ts";
 import type { Input, Output } from "../../worker/protocol/table.ts";
 import { excerpt } from "../common/excerpt.ts";
 import { type CallOptions, isRefusal, Job } from "../sdk/index.ts";
+import { noteCopiedFiles } from "./attachments/copied-secrets.ts";
 import type { RunTranscript } from "./attachments/transcript.ts";
 import { messageOf, say } from "./log.ts";
 import type { Slot } from "./slot.ts";
@@ -36,6 +37,7 @@ export class HeldJob {
 
   constructor(slot: Slot, granted: { allocation: Allocation; brief: Brief }) {
     this.#slot = slot;
+    if (slot.repository) noteCopiedFiles(slot.repository);
     this.job = new Job({ ...slot.board, heartbeat: (input, options) => this.#renew(input, options) }, granted);
     this.booking = new Booking({
       left: () => this.job.brief.left,

@@ -1,7 +1,9 @@
 import { blanker } from "../../common/secrets.ts";
 import { tryGit } from "../../git/exec.ts";
+import { hasCommit, tipOf } from "../../git/repository.ts";
 import type { HeldJob } from "../held-job.ts";
 import type { Slot } from "../slot.ts";
+import { readSubmission } from "../verify/submission.ts";
 import { keepWhole, send } from "./keep.ts";
 import { AttachmentWriter } from "./writer.ts";
 
@@ -38,4 +40,18 @@ export async function attachDiff(
   for (const line of blanker()(stdout).split("\n").slice(0, -1))
     writer.addLine(line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS).toWellFormed()} [… cut]` : line);
   await send(slot, held, writer);
+}
+
+/** For a worker. A verifier attaches the diff of what it checks, but some contracts need no verifier. */
+export async function attachDiffIfUnverified(slot: Slot, held: HeldJob): Promise<void> {
+  const { repository, board, options } = slot;
+  if (!repository || held.job.brief.checks.some(({ kind }) => kind === "command" || kind === "review")) return;
+  const { task } = await board.getTask({ id: held.taskId });
+  const { commit } = task.state;
+  if (!(await hasCommit(repository, commit))) return;
+  await attachDiff(
+    slot,
+    held,
+    await readSubmission({ repository, task }, String(commit), await tipOf(repository, options.land)),
+  );
 }

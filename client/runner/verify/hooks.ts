@@ -1,7 +1,6 @@
 import type { Brief } from "../../../worker/protocol/brief.ts";
 import type { Task } from "../../../worker/protocol/tasks.ts";
 import { asBytes, asText, type Entry, editTree, isFile, readBlob, treeEntries, writeBlob } from "../../git/objects.ts";
-import type { HeldJob } from "../held-job.ts";
 import { messageOf, warning } from "../log.ts";
 import type { Slot } from "../slot.ts";
 
@@ -15,8 +14,6 @@ export interface LandingHooks {
    * It may be called more than once for a task. `update` leaves alone a path that is not a file of the commit.
    */
   edit?(about: { slot: Slot; brief: Brief; update: UpdateFile }): Promise<void>;
-  /** Hears of each submission before it is checked. `base..commit` is the task's own change. */
-  submitted?(about: { slot: Slot; held: HeldJob; base: string; commit: string; diff: string }): Promise<void>;
   /** Hears that a task is done and on the branch. After a crash it may hear of one twice. */
   landed?(about: { slot: Slot; task: Task }): Promise<void>;
 }

@@ -14,7 +14,11 @@ export interface Submission {
 }
 
 /** Finds where the task's own work begins. `tip` is the landing branch's, or else the user's HEAD. */
-export async function readSubmission(context: CommitContext, commit: string, tip: string): Promise<Submission> {
+export async function readSubmission(
+  context: Pick<CommitContext, "repository" | "task">,
+  commit: string,
+  tip: string,
+): Promise<Submission> {
   const { root } = context.repository;
   const { id, createdAt } = context.task;
   const { start, base: noted } = await resolveRevisions(root, historyRefs(id));

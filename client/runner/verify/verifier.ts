@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { taskBranch } from "../../git/branches.ts";
-import { diffText } from "../../git/objects.ts";
 import { hasCommit, isCommitId, type Repository, tipOf } from "../../git/repository.ts";
 import { isRefusal } from "../../sdk/errors.ts";
+import { attachDiff } from "../attachments/diff.ts";
 import type { RoleHandler } from "../claiming.ts";
 import type { HeldJob } from "../held-job.ts";
 import { runSetup } from "../shell.ts";
@@ -19,7 +19,6 @@ import {
 } from "./checks.ts";
 import { Postponed, type Verdict, type VerifyContext, WAIT } from "./context.ts";
 import { examine, stopForSetup } from "./examine.ts";
-import { tellHooks } from "./hooks.ts";
 import { settleLandings } from "./journal.ts";
 import { land, tryOn } from "./landing.ts";
 import { readSubmission } from "./submission.ts";
@@ -74,9 +73,7 @@ async function judgeCommit(verification: VerifyContext, repository: Repository):
   const context = { ...verification, repository, task, dir: join(slot.folder, `verify-${slot.name}`) };
   const submission = await readSubmission(context, commit, tip);
   const { base } = submission;
-  await tellHooks(slot, async (hooks) =>
-    hooks.submitted?.({ slot, held, base, commit, diff: await diffText(repository.root, base, commit) }),
-  );
+  await attachDiff(slot, held, { base, commit });
   if (branch !== undefined) return land(context, submission, { branch, give });
   // Work that began on a red base can pass only together with what has mended it.
   if (task.verification?.waitingFor) return give((await tryOn(context, submission, { branch: "HEAD", tip })).verdict);

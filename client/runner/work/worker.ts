@@ -4,12 +4,14 @@ import { excerpt, listPaths } from "../../common/excerpt.ts";
 import { hasUnreportedWork, recordStep, type StepBody } from "../../git/checkout.ts";
 import { isRefusal } from "../../sdk/errors.ts";
 import { type Run, runAgent } from "../agent.ts";
+import { attachDiffIfUnverified } from "../attachments/diff.ts";
 import type { RoleHandler } from "../claiming.ts";
 import type { HeldJob } from "../held-job.ts";
 import { workPrompt } from "../prompts.ts";
 import type { Slot } from "../slot.ts";
 import { type SavedConversation, savedConversation } from "./conversation.ts";
 import { AMENDED, Relay } from "./relay.ts";
+import { beginRevert } from "./revert.ts";
 import { inWorkplace, type Workplace } from "./workplace.ts";
 
 interface RunContext {
@@ -122,7 +124,8 @@ async function handOff(context: RunContext, note: string | undefined, spent: Spe
 }
 
 /** Returns a notice for another run, if a state check failed. */
-async function submit({ held }: RunContext, summary: string | undefined): Promise<string | undefined> {
+async function submit({ slot, held }: RunContext, summary: string | undefined): Promise<string | undefined> {
+  await attachDiffIfUnverified(slot, held);
   try {
     const { task, checks } = await held.job.submit({ summary, asSupervisor: true });
     if (!held.ended)
@@ -170,10 +173,26 @@ async function iterate(context: RunContext, notices: string[]): Promise<string |
   return undefined;
 }
 
-async function workOn(context: RunContext): Promise<void> {
+/** Git does a revert by itself where it can. Returns the notices for the first run, if there is to be one. */
+async function begin(context: RunContext): Promise<string[] | undefined> {
   const { slot, held, place } = context;
-  let { notices } = place;
-  for (;;) {
+  const undoing = await beginRevert(slot, held, place.checkout.dir);
+  if (!undoing || "notices" in undoing) return [...place.notices, ...(undoing?.notices ?? [])];
+  if ("obstacle" in undoing) {
+    await held.job.escalate({ note: undoing.obstacle, asSupervisor: true });
+    held.say(`escalated. ${undoing.obstacle}`);
+    return undefined;
+  }
+  const { refusal } = await record(context, undoing.summary, undefined);
+  const notice = held.ended ? undefined : (refusal ?? (await submit(context, undoing.summary)));
+  if (notice !== undefined) held.briefStale = true;
+  return notice === undefined ? undefined : [notice];
+}
+
+async function workOn(context: RunContext): Promise<void> {
+  const { slot, held } = context;
+  let notices = await begin(context);
+  while (notices) {
     if (slot.runner.closing.aborted) return handOff(context, notices.join("\n"), undefined);
     if (held.briefStale) {
       held.briefStale = false;
