@@ -13,6 +13,8 @@ function* checkWork(ledger: Ledger, { at, data }: Grant, task: TaskRecord): Brea
   }
   if (task.assignee !== null && task.assignee !== data.agent)
     yield ["gates", `It went to ${data.agent}, though assigned to ${task.assignee}.`];
+  const lacking = task.requires.filter((skill) => !ledger.agents.get(data.agent)?.skills?.includes(skill));
+  if (lacking.length > 0) yield ["gates", `It went to ${data.agent}, who lacks ${lacking.join(", ")}.`];
   for (const measure of ["steps", "mutations", "seconds", "attempts", "noops"] as const) {
     if (task.spent[measure] >= task.contract.budget[measure])
       yield ["caps", `It was allocated with its ${measure} spent.`];

@@ -34,7 +34,9 @@ export class Ledger {
   seq = 0;
   policy = DEFAULT_POLICY;
   readonly tasks = new Tasks();
-  readonly agents = new Map<string, Pick<Agent, "role" | "status">>([[ADMIN, { role: "operator", status: "active" }]]);
+  readonly agents = new Map<string, Pick<Agent, "role" | "status"> & Partial<Agent>>([
+    [ADMIN, { role: "operator", status: "active" }],
+  ]);
   readonly allocations = new Map<number, Lease>();
   /** Live allocations, by task id. */
   readonly holders = new Map<number, Lease>();

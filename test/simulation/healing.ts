@@ -1,7 +1,7 @@
 import { awaitedFacts } from "./agents/bystanders.ts";
 import { roomyBudget } from "./agents/deciders.ts";
 import { verdictOn } from "./agents/holders.ts";
-import { openTasks } from "./agents/proposals.ts";
+import { openTasks, SKILLS } from "./agents/proposals.ts";
 
 const ROUNDS = 60;
 /** Longer than any lease, `notBefore` or verification of the run. */
@@ -42,7 +42,7 @@ function tolerateLapse(error) {
 
 /** Every open task is in the attention list, or says that it waits on one that is. */
 async function expectNothingSilent(world, items) {
-  const accounted = new Set(items.map(({ taskId }) => taskId));
+  const accounted = new Set(items.flatMap(({ kind, taskId, taskIds }) => (kind === "late" ? [] : (taskIds ?? taskId))));
   let silent = [];
   for (const { id } of openTasks(world).filter((task) => !accounted.has(task.id)))
     silent.push((await world.must(world.admin, "getTask", { id })).task);
@@ -59,9 +59,11 @@ async function expectNothingSilent(world, items) {
 }
 
 /** Makes the decision that an item of the attention list asks for. Another may have made it needless. */
-function decide(world, { kind, taskId: id, effectId }, retried) {
+function decide(world, { kind, taskId: id, taskIds, effectId }, retried) {
   const send = (name, input) => world.send(world.admin, name, input);
   if (kind === "effect") return send("settleEffect", { id: effectId, happened: true });
+  if (kind === "proposal" && taskIds) return send("decide", { action: "approve", ids: taskIds });
+  if (kind === "late") return send("amend", { id, reason: "Take your time.", dueAt: null });
   if (kind === "proposal") return send("approve", { id });
   if (id === undefined) return undefined;
   if (kind === "stranded" || retried.has(id)) return send("cancel", { id });
@@ -73,7 +75,11 @@ function decide(world, { kind, taskId: id, effectId }, retried) {
 export async function finishEverything(world) {
   await world.must(world.admin, "updatePolicy", { paused: false, mutationsPerStep: 200 });
   const workers = world.agents.filter(({ name }) => world.ledger.agents.get(name).role === "worker");
-  const crew = [...workers, await world.hire("last-worker", "worker"), await world.hire("last-verifier", "verifier")];
+  const crew = [
+    ...workers,
+    await world.hire("last-worker", "worker", { skills: SKILLS }),
+    await world.hire("last-verifier", "verifier"),
+  ];
   const retried = new Set();
   for (let round = 0; round < ROUNDS; round += 1) {
     await drain(world, crew);

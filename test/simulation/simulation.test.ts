@@ -15,7 +15,16 @@ const FAULTS = [
   "a key was reused",
   "a decision came late",
 ];
-const OUTCOMES = ["task.done", "task.merged", "task.escalated", "effect.settled", "step: allocation_ended"];
+const OUTCOMES = [
+  "task.done",
+  "task.merged",
+  "task.escalated",
+  "effect.settled",
+  "schedule.filed",
+  "schedule.skipped",
+  "spawn: ok",
+  "step: allocation_ended",
+];
 // A loaded machine runs these many times slower than an idle one.
 const limits = { timeout: 900_000 };
 

@@ -3,11 +3,14 @@ import { auditBoard, auditorTurn, exporterTurn, readerTurn, reporterTurn, sweepe
 import { coordinatorTurn, operatorTurn } from "./agents/deciders.ts";
 import { verifierTurn, workerTurn } from "./agents/holders.ts";
 import { expectMailDelivered, hasInbox, mailTurn } from "./agents/mail.ts";
+import { SKILLS } from "./agents/proposals.ts";
+import { expectSchedulesKept, schedulerTurn } from "./agents/schedules.ts";
 import { finishEverything } from "./healing.ts";
 import { World } from "./world/world.ts";
 
 const CAST = [
-  { count: 5, role: "worker", turn: workerTurn },
+  { count: 3, role: "worker", turn: workerTurn, settings: { skills: SKILLS } },
+  { count: 2, role: "worker", turn: workerTurn },
   { count: 2, role: "verifier", turn: verifierTurn },
   { count: 2, role: "coordinator", turn: coordinatorTurn },
   { count: 1, role: "operator", turn: operatorTurn },
@@ -24,7 +27,7 @@ async function changeWeather(world) {
 async function play(world, operations) {
   const policy = { verifySeconds: 90, idleHops: 3, httpHosts: ["status.example"], allowedCommands: ["make check"] };
   await world.must(world.admin, "updatePolicy", policy);
-  const parts = [{ turn: changeWeather }, { turn: sweeperTurn }, { turn: exporterTurn }];
+  const parts = [{ turn: changeWeather }, { turn: sweeperTurn }, { turn: exporterTurn }, { turn: schedulerTurn }];
   for (const { count, role, turn, settings } of CAST) {
     for (let hired = 0; hired < count; hired += 1)
       parts.push({ turn, agent: await world.hire(`${role}${world.agents.length}`, role, settings) });
@@ -41,6 +44,7 @@ async function play(world, operations) {
   world.heal();
   // Stalled and repeated requests are still on their way.
   await world.scheduler.sleep(30 * 60_000);
+  await expectSchedulesKept(world);
   await finishEverything(world);
   await expectMailDelivered(world);
   await auditBoard(world, world.admin);

@@ -2,12 +2,14 @@ import { verifierTurn } from "./holders.ts";
 import {
   isCrowded,
   openTasks,
+  SKILLS,
   someBudget,
   someChecks,
   someImport,
   somePlan,
   someProposal,
   someScope,
+  someSkills,
   someTask,
   someTasks,
   someWorker,
@@ -23,6 +25,7 @@ function someAmendment(world) {
     [1, () => ({ checks: someChecks(world) })],
     [1, () => ({ scope: someScope(world) })],
     [1, () => ({ assignee: pick([null, someWorker(world)]) })],
+    [1, () => ({ requires: someSkills(world) ?? [] })],
     [1, () => ({ priority: between(0, 4) })],
   ]);
 }
@@ -68,6 +71,10 @@ function someSurvivor(world) {
 function decisions(world, agent) {
   const on = (id, act) => id && act(id);
   const decide = (name, id, input) => on(id, () => world.send(agent, name, { id, ...input }));
+  const decideSeveral = (action, ...statuses) => {
+    const ids = [someTask(world, ...statuses), someTask(world, ...statuses)];
+    return ids.every(Boolean) && world.send(agent, "decide", { action, ids });
+  };
   const crowded = isCrowded(world);
   return [
     [crowded ? 0 : 16, () => world.send(agent, "propose", someProposal(world))],
@@ -75,6 +82,9 @@ function decisions(world, agent) {
     [10, () => decide("approve", someTask(world, "proposed"))],
     [14, () => on(someTask(world, "escalated"), (id) => resolve(world, agent, id))],
     [7, () => decide("amend", someTask(world), { reason: "A change of plan.", ...someAmendment(world) })],
+    [2, () => decideSeveral("approve", "proposed")],
+    [1, () => decideSeveral("retry", "escalated")],
+    [0.3, () => decideSeveral("cancel", "queued", "active")],
     [0.5, () => decide("reject", someTask(world, "proposed"))],
     [crowded ? 2 : 0.5, () => decide("cancel", someTask(world))],
     [2, () => decide("cancel", someStranded(world))],
@@ -129,6 +139,7 @@ export function operatorTurn(world, agent) {
     [ledger.policy.paused ? 40 : 2, () => send("updatePolicy", somePolicy(world))],
     [2, () => holder && send("revoke", { id: holder.id })],
     [1.5, () => send("updateAgent", { name: staff.name, ...random.pick([{ paused: true }, { role: swapped }]) })],
+    [1.5, () => send("updateAgent", { name: staff.name, skills: SKILLS.filter(() => random.chance(0.7)) })],
     [offDuty ? 10 : 0, () => send("updateAgent", { name: offDuty.name, paused: false, role: offDuty.role })],
     [isCrowded(world) ? 0 : 2, () => send("importTasks", someImport(world))],
     [1, () => send("releaseMail", { id: world.model.events.findLast(({ data }) => data.held)?.data.chainId ?? 1 })],

@@ -1,4 +1,4 @@
-import { isCrowded, someProposal, someTask } from "./proposals.ts";
+import { isCrowded, someFanOut, someProposal, someTask } from "./proposals.ts";
 
 const MOVES_PER_ALLOCATION = 12;
 
@@ -26,7 +26,7 @@ async function getAllocation(world, agent, taskId) {
 async function hold(world, agent, { allocation: { id } }, movesFor) {
   const { random, scheduler } = world;
   const call = (name, input) => {
-    const asSupervisor = ["submit", "release", "escalate"].includes(name) ? random.chance(0.6) : undefined;
+    const asSupervisor = ["submit", "spawn", "release", "escalate"].includes(name) ? random.chance(0.6) : undefined;
     return world.send(agent, name, { id, spent: someSpend(world), asSupervisor, ...input });
   };
   const moves = [
@@ -86,13 +86,15 @@ export async function workerTurn(world, agent) {
     maybe(0.15, () => someTask(world, "queued")),
   );
   if (!held) return;
+  world.model.briefed(held.brief);
   const propose = () =>
     world.send(agent, "propose", { ...someProposal(world), parent: pick([held.allocation.taskId, null]) });
   await hold(world, agent, held, (call) => [
     [26, () => call("step", someStep(world))],
-    [15, () => call("submit", { summary: "Ready." })],
+    [15, () => call("submit", { summary: "Ready.", output: { request: world.requests } })],
     [6, () => makeEffect(world, agent, call)],
     [isCrowded(world) ? 0.5 : 3, propose],
+    [isCrowded(world) ? 0.7 : 3, () => call("spawn", someFanOut(world))],
   ]);
 }
 

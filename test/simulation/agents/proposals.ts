@@ -61,6 +61,12 @@ export function someBudget({ random: { maybe, between } }) {
   };
 }
 
+export const SKILLS = ["de", "sql"];
+
+export function someSkills({ random }) {
+  return random.maybe(0.25, () => SKILLS.filter(() => random.chance(0.6)));
+}
+
 export function someScope({ random }) {
   return [random.pick(SCOPES)];
 }
@@ -100,11 +106,25 @@ export function someProposal(world) {
     budget: maybe(0.6, () => someBudget(world)),
     priority: between(0, 4),
     labels: maybe(0.3, () => [pick(["red", "blue"])]),
+    requires: someSkills(world),
+    dueAt: maybe(0.15, () => new Date(world.scheduler.now + between(1, 600) * 1000).toISOString()),
     watch: maybe(0.15, () => ["a"]),
     assignee: maybe(0.08, () => someWorker(world)),
     notBefore: maybe(0.08, () => new Date(world.scheduler.now + between(1, 30) * 1000).toISOString()),
     needsOperator: maybe(0.05, () => true),
   };
+}
+
+/** Children that share a title, and that only their inputs tell apart. */
+export function someFanOut(world) {
+  const { maybe, between } = world.random;
+  const title = newTitle(world);
+  const tasks = Array.from({ length: between(1, 3) }, (_, part) => ({
+    ...{ title, ref: `t${part}`, input: { part }, checks: someChecks(world), requires: someSkills(world) },
+    priority: maybe(0.3, () => between(0, 4)),
+    dependsOn: part > 0 ? maybe(0.3, () => ["t0"]) : undefined,
+  }));
+  return { tasks };
 }
 
 export function somePlan(world) {

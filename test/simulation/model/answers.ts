@@ -18,6 +18,9 @@ const PROOF = {
   reread: () => "allocation.reread",
   requestEffect: () => "effect.requested",
   submit: ({ task }) => (["verifying", "done"].includes(task.status) ? "task.submitted" : undefined),
+  spawn: () => "allocation.ended",
+  setSchedule: () => "schedule.set",
+  runSchedule: () => "schedule.filed",
   release: () => "allocation.ended",
   escalate: () => "task.escalated",
   revoke: () => "allocation.ended",
@@ -70,6 +73,14 @@ function* checkTasks(name, reply, tasks) {
     if (shown(task) !== shown(tasks.get(task.id)))
       yield ["acknowledged", `${name} replied with a task that the log does not bear out.`, task.id];
   }
+}
+
+/** A fan-out is filed whole, under the task that was held, in the commit that gives that task back. */
+function* checkSpawn({ input, commits: [commit] }, { task }) {
+  const filed = commit.events.flatMap(({ type, data }) => (type === "task.proposed" ? data.task : []));
+  const expected = input.tasks.map((child) => [task.id, child.input, child.priority ?? task.priority, task.labels]);
+  const found = filed.map(({ parent, contract, priority, labels }) => [parent, contract.input, priority, labels]);
+  if (stable(found) !== stable(expected)) yield ["acknowledged", "The fan-out was not filed as it was sent.", task.id];
 }
 
 function* checkSpend({ name, input: { spent }, commits: [commit] }) {
@@ -132,6 +143,8 @@ export function* checkAnswer(model, delivery, outcome) {
     yield* checkWrite(model, delivery, reply);
     yield* checkGoAhead(model, delivery, reply);
     yield* checkSpend(request);
+    if (request.name === "spawn" && delivery.commits.length > 0 && !delivery.isReplay)
+      yield* checkSpawn(request, reply);
     yield* checkRepeat(delivery, outcome);
     if (request.name === "getTask") yield* checkWaits(model, reply.task);
   } else if (KEEPS_SPEND.includes(problem.code)) {

@@ -2,15 +2,18 @@ import { closedGates } from "../../../client/audit/gates.ts";
 import { mayReplace } from "../../../client/audit/twins.ts";
 import { isOpen } from "../../../worker/protocol/tasks.ts";
 
-/** A claim gets the first task, by priority and then age, that it could have. Call before the grant is entered. */
+const dueOf = ({ dueAt }) => (dueAt === null ? Number.MAX_SAFE_INTEGER : Date.parse(dueAt));
+
+/** A claim gets the first task, by priority, due time and age, that it could have. Call before the grant is entered. */
 export function* checkQueueOrder(ledger, { input }, { type, at, taskId, data }) {
   if (type !== "allocation.granted" || data.kind !== "work") return;
   const [first] = ledger.tasks
     .having("queued")
     .filter(({ id, assignee }) => (input.taskId ?? id) === id && (assignee ?? data.agent) === data.agent)
     .filter(({ labels }) => (input.labels ?? []).every((label) => labels.includes(label)))
+    .filter(({ requires }) => requires.every((skill) => ledger.agents.get(data.agent).skills.includes(skill)))
     .filter((task) => closedGates(ledger, task, Date.parse(at)).length === 0)
-    .sort((a, b) => a.priority - b.priority || a.id - b.id);
+    .sort((a, b) => a.priority - b.priority || dueOf(a) - dueOf(b) || a.id - b.id);
   if (first?.id !== taskId) yield ["gates", `The claim should have got task ${first?.id}.`];
 }
 

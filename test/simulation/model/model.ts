@@ -1,9 +1,11 @@
+import { stable } from "../../../client/audit/identity.ts";
 import { Ledger } from "../../../client/audit/ledger.ts";
 import { enter } from "../../../client/audit/promises.ts";
 import { checkAnswer } from "./answers.ts";
 import { Brakes } from "./brakes.ts";
 import { checkCommit, checkQueueOrder } from "./commits.ts";
 import { Decisions } from "./decisions.ts";
+import { Schedules } from "./schedules.ts";
 import { Trace } from "./trace.ts";
 
 /**
@@ -16,6 +18,7 @@ export class Model {
   /** When each live allocation lapses. Heartbeats leave no events, so this comes from the table. */
   leases = new Map();
   frozen = false;
+  schedules = new Schedules();
   failure;
   #brakes = new Brakes();
   #decisions = new Decisions();
@@ -38,7 +41,11 @@ export class Model {
       const { taskId } = event;
       this.#trace.event(request, event);
       this.events.push(event);
-      const ours = [...checkQueueOrder(this.ledger, request, event), ...this.#brakes.check(this, event)];
+      const ours = [
+        ...checkQueueOrder(this.ledger, request, event),
+        ...this.#brakes.check(this, event),
+        ...this.schedules.check(this.ledger, event),
+      ];
       ours.push(...this.#decisions.check(this, request, event));
       for (const { promise, detail } of enter(this.ledger, event)) this.breach(promise, detail, taskId);
       for (const [promise, detail] of ours) this.breach(promise, detail, taskId);
@@ -53,6 +60,14 @@ export class Model {
     }
     for (const breach of checkCommit(this, delivery, events, leases)) this.breach(...breach);
     Object.assign(this, { leases, frozen });
+  }
+
+  /** A done task's output never changes, so however late a brief arrives, it must hold the one in the log. */
+  briefed({ taskId, children, dependencies }) {
+    for (const { id, status, output } of [...children, ...dependencies]) {
+      if (status === "done" && stable(output) !== stable(this.ledger.tasks.get(id).output))
+        this.breach("acknowledged", `Its brief has another output for task ${id} than the log.`, taskId);
+    }
   }
 
   answered(delivery, outcome) {
