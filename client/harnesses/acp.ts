@@ -21,6 +21,8 @@ const promptReply = z.object({
   usage: z.object({ inputTokens: count, outputTokens: count, totalTokens: count }).nullish().catch(undefined),
 });
 
+const savedAs = z.tuple([z.string(), z.number()]);
+
 /** Reads an agent's `session/update` notifications, which bring messages and calls in pieces. */
 class AcpStream {
   lastMessage = "";
@@ -93,20 +95,32 @@ function endingOf(stopReason: string | undefined, text: string): Ending {
   };
 }
 
-function converse(model: string | undefined, { prompt, cwd }: RunRequest, wire: Wire): Conversation {
+function converse(model: string | undefined, { prompt, cwd, resume }: RunRequest, wire: Wire): Conversation {
   const { emit } = wire;
   const stream = new AcpStream(emit);
   const meter = new Meter(emit);
   const rpc = new JsonRpc(wire, (method, params) => {
     if (method === "session/request_permission") return permit(params as RequestPermissionRequest, cwd, emit);
-    if (method === "session/update") stream.read(params as SessionNotification);
-    if (stream.usd !== undefined) meter.reach({ usd: stream.usd });
+    // An agent that loads a conversation first plays all of it back.
+    if (method !== "session/update" || sessionId === undefined) return undefined;
+    const known = stream.usd;
+    stream.read(params as SessionNotification);
+    if (stream.usd === known) return undefined;
+    if (prompts > 0) announce();
+    meter.reach({ usd: ownUsd() });
     return undefined;
   });
   const fail = (error: Error): void => emit({ type: "ending", ending: failure(error.message, stream.lastMessage) });
   const used = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   let sessionId: string | undefined;
   let prompts = 0;
+  // An agent gives the cost of the whole conversation, so its name also holds what the earlier runs were charged.
+  const [earlierId, earlierUsd = 0] = resume ? savedAs.parse(JSON.parse(resume)) : [];
+  let usdBefore = 0;
+  const announce = (): void =>
+    emit({ type: "started", conversation: JSON.stringify([sessionId, stream.usd ?? usdBefore]) });
+  const ownUsd = (): number | undefined =>
+    stream.usd && (stream.usd >= usdBefore ? stream.usd - usdBefore : stream.usd);
 
   const say = async (text: string): Promise<void> => {
     prompts += 1;
@@ -122,22 +136,26 @@ function converse(model: string | undefined, { prompt, cwd }: RunRequest, wire: 
     const { inputTokens, outputTokens, totalTokens } = reply.usage;
     used.input += Math.max(inputTokens, totalTokens - outputTokens);
     used.output += outputTokens;
-    meter.reach({ tokens: used.input + used.output, usd: stream.usd ?? priceOf(used, model, emit) });
+    meter.reach({ tokens: used.input + used.output, usd: ownUsd() ?? priceOf(used, model, emit) });
   };
   const begin = async (): Promise<void> => {
-    const { agentInfo } = (await rpc.request("initialize", {
+    const { agentInfo, agentCapabilities: can } = (await rpc.request("initialize", {
       protocolVersion: 1,
       clientCapabilities: {},
     })) as InitializeResponse;
-    const session = (await rpc.request("session/new", { cwd, mcpServers: [] })) as NewSessionResponse;
+    const reopen =
+      earlierId && (can?.sessionCapabilities?.resume ? "session/resume" : can?.loadSession && "session/load");
+    const earlier = reopen ? { sessionId: earlierId } : {};
+    const opened = await rpc.request(reopen || "session/new", { ...earlier, cwd, mcpServers: [] });
+    const session = { ...earlier, ...(opened as object) } as NewSessionResponse;
+    usdBefore = reopen ? earlierUsd : 0;
     if (model) {
       const configId = session.configOptions?.find(({ category }) => category === "model")?.id;
       if (!configId) throw new Error(`${agentInfo?.name ?? "The agent"} offers no choice of model.`);
       await rpc.request("session/set_config_option", { sessionId: session.sessionId, configId, value: model });
     }
     sessionId = session.sessionId;
-    // The conversation is not offered for resuming: its cost would include the earlier runs', and no request tells theirs.
-    emit({ type: "started", conversation: undefined });
+    announce();
     await say(prompt);
   };
   begin().catch(fail);

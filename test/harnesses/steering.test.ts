@@ -140,6 +140,16 @@ describe.skipIf(!installed)("an ACP agent", () => {
     expect(project.git("ls-tree", "--name-only", "night")).toContain("made.txt");
   });
 
+  test("resumes its conversation, and is charged only for the new turn", async () => {
+    const { model, drain } = await withModel(board, play({ run: 'muster escalate --question "Which colour?"' }));
+    const id = await add("Paint it");
+    await drain("run", "--worktree", ...flags);
+    await board.admin.resolve({ id, action: "retry", guidance: "Green." });
+    await drain("run", "--worktree", ...flags);
+    expect(model.requests.map(({ turn }) => turn)).toEqual([0, 1, 1]);
+    expect(await task(id)).toMatchObject({ status: "verifying", spent: { usd: 0.099 } });
+  });
+
   test("is warned of a loop, and stopped", async () => {
     const { model, drain } = await withModel(board, () => ({ run: "cat README.md" }));
     const id = await add("Go round", { budget: { noops: 1 } });
