@@ -2,6 +2,7 @@ import { existsSync, globSync, lstatSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import * as z from "zod";
+import { UserError } from "../common/user-error.ts";
 import { sessionTotals } from "./claude-spend.ts";
 import { ClaudeStream } from "./claude-stream.ts";
 import { parseLine } from "./fields.ts";
@@ -34,6 +35,9 @@ const SANDBOX = {
   allowUnsandboxedCommands: false,
   network: { allowedDomains: ["*", "127.0.0.1", "localhost"], allowLocalBinding: true },
 };
+
+const NO_SANDBOX = ["--settings", JSON.stringify({ sandbox: { enabled: false } })];
+const hasSettings = (flags: string[]): boolean => flags.some((flag) => /^--settings(=|$)/.test(flag));
 
 /** On Linux its sandbox keeps an empty file at each of these during a command, and leaves them if it is killed. */
 const PLACEHOLDERS = [
@@ -130,9 +134,11 @@ function harness(words: string[], flags: (request: RunRequest) => string[]): Har
 
 /** Claude Code, allowed to run any command and to write only in its checkout. `more` are further flags. */
 export function claude(model?: string, more: string[] = []): Harness {
+  if (hasSettings(more))
+    throw new UserError("--settings would replace those that confine Claude Code. Put yours in .claude/settings.json.");
   return harness(["claude", ...more], ({ sandboxed }) => [
     ...["claude", "-p", "--permission-mode", "acceptEdits", "--allowedTools", "Bash,WebFetch,WebSearch,mcp__muster"],
-    ...["--settings", JSON.stringify({ sandbox: sandboxed ? { enabled: false } : SANDBOX })],
+    ...(sandboxed ? NO_SANDBOX : ["--settings", JSON.stringify({ sandbox: SANDBOX })]),
     ...(model ? ["--model", model] : []),
     ...more,
   ]);
@@ -158,7 +164,11 @@ export function claudeLine(words: string[]): Harness | undefined {
   const start = words.findIndex((word) => basename(word) === "claude") + 1;
   const { flags, prompts } = readArguments(words.slice(start));
   if (start === 0 || !(flags.includes("-p") || flags.includes("--print"))) return undefined;
-  const base = harness(words, () => [...words.slice(0, start), ...flags]);
+  const base = harness(words, ({ sandboxed }) => [
+    ...words.slice(0, start),
+    ...flags,
+    ...(sandboxed && !hasSettings(flags) ? NO_SANDBOX : []),
+  ]);
   const mayResume = !flags.some((flag) => CHOOSES_CONVERSATION.test(flag));
   const continues = flags.some((flag) => /^(-c|-r|--continue|--resume)(=|$)/.test(flag));
   return {

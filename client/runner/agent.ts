@@ -87,15 +87,17 @@ async function runHarness(
 /** Starts with the first harness that is not at a usage limit, and goes on with the next when one reaches its own. */
 async function runFirstFree(slot: Slot, prompt: string, where: AgentOptions, env: NodeJS.ProcessEnv): Promise<Outcome> {
   const { harnesses, outage, runner } = slot;
+  const tried = new Set<Harness>();
   for (let harness = (harnesses.free() ?? harnesses.likeliest()) as Harness; ; ) {
     const outcome = await runHarness(slot, harness, prompt, where, env);
     const { ending, brake } = outcome;
     if (ending.kind !== "limited") harnesses.noteAnswer(harness);
     if (ending.kind !== "limited" || brake) return outcome;
     harnesses.noteLimit(harness, ending.resetsAt);
+    tried.add(harness);
     const next = harnesses.free();
     if (!next) outage.noteLimit(harnesses.resetsAt);
-    if (!next || where.signal.aborted || runner.closing.aborted) return outcome;
+    if (!next || tried.has(next) || where.signal.aborted || runner.closing.aborted) return outcome;
     say(slot.name, `going on with ${next.name}. ${ending.detail}`);
     where.held?.transcript?.add({ type: "notice", text: `Going on with ${next.name}. ${ending.detail}` });
     harness = next;
