@@ -3,6 +3,7 @@ import type { Output } from "../../worker/protocol/table.ts";
 import { LaunchError } from "../common/process.ts";
 import { isRefusal } from "../sdk/errors.ts";
 import { sleep } from "../sdk/time.ts";
+import { waitingClaim } from "../sdk/waiting-claim.ts";
 import { HeldJob } from "./held-job.ts";
 import { messageOf, say } from "./log.ts";
 import { answerMail } from "./mail.ts";
@@ -56,10 +57,12 @@ async function claimable({ board, name, options }: Slot, handler: RoleHandler): 
     .map(({ id }) => id);
 }
 
-async function claim(slot: Slot, handler: RoleHandler): Promise<Output<"claim">> {
-  const { board, options, outage } = slot;
+/** Claims a task. With `wait`, it waits for one, or for mail. */
+async function claim(slot: Slot, handler: RoleHandler, wait: boolean): Promise<Output<"claim">> {
+  const { board, options, outage, runner } = slot;
   const terms = { project: options.project, labels: options.labels, leaseSeconds: options.lease, supervised: true };
   if (await handler.leavesWaiting?.(slot)) {
+    if (wait) await sleep(WAITING_POLL_MS, runner.closing);
     const [taskId] = await claimable(slot, handler);
     return taskId === undefined ? { allocation: null, waitingOn: [], unread: 0 } : board.claim({ ...terms, taskId });
   }
@@ -69,20 +72,12 @@ async function claim(slot: Slot, handler: RoleHandler): Promise<Output<"claim">>
     const claimed = taskId === undefined ? undefined : await board.claim({ ...terms, taskId });
     if (claimed?.allocation) return claimed;
   }
-  return board.claim(terms);
-}
-
-/** It only peeks, so a wait that is cut off leaves no task held by nobody. */
-async function waitForWork(slot: Slot, handler: RoleHandler): Promise<void> {
-  const { board, options, runner } = slot;
-  if (await handler.leavesWaiting?.(slot)) return sleep(WAITING_POLL_MS, runner.closing);
-  const terms = {
-    project: options.project,
-    labels: options.labels,
-    waitSeconds: LIMITS.waitSeconds,
-    wakeOnMail: readsMail(slot),
-  };
-  await board.claim({ ...terms, peek: true }, { signal: runner.closing });
+  if (!wait) return board.claim(terms);
+  const waiting = { ...terms, waitSeconds: LIMITS.waitSeconds, wakeOnMail: readsMail(slot) };
+  const claimed = await waitingClaim(board, waiting, { signal: runner.closing });
+  if (claimed.allocation === null || !outage.paused) return claimed;
+  await releaseUnworked(slot, "An outage began while its runner waited.");
+  return { allocation: null, waitingOn: [], unread: claimed.unread };
 }
 
 async function hold(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<void> {
@@ -104,12 +99,12 @@ async function hold(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<vo
 }
 
 /** Does one task and the mail. Returns what the queue waits on, if there was neither. */
-async function takeWork(slot: Slot, handler: RoleHandler): Promise<string[] | undefined> {
+async function takeWork(slot: Slot, handler: RoleHandler, wait: boolean): Promise<string[] | undefined> {
   const { runner, outage, mail } = slot;
   if (runner.limits.drain && outage.paused && (await claimable(slot, handler)).length === 0) return [];
   await outage.wait(runner.closing);
   if (runner.closing.aborted) return undefined;
-  const claimed = await claim(slot, handler);
+  const claimed = await claim(slot, handler, wait);
   if (claimed.allocation) await hold(slot, handler, new HeldJob(slot, claimed));
   mail.due ||= claimed.unread > 0 && readsMail(slot);
   if (mail.due && !outage.paused && !runner.closing.aborted) mail.due = await answerMail(slot);
@@ -122,12 +117,11 @@ export async function claimUntilClosed(slot: Slot, handler: RoleHandler): Promis
   let idle = false;
   const goRound = async (): Promise<void> => {
     const { finished } = runner;
-    const waitingOn = await takeWork(slot, handler);
+    const waitingOn = await takeWork(slot, handler, idle && !runner.limits.drain);
     if (waitingOn && !idle) say(name, `nothing to claim. ${waitingOn.slice(0, 3).join(" ")}`.trim());
     idle = waitingOn !== undefined;
     if (!idle) runner.finished += 1;
-    else if (!runner.limits.drain) await waitForWork(slot, handler);
-    else await runner.restWhileDraining(name, finished);
+    else if (runner.limits.drain) await runner.restWhileDraining(name, finished);
   };
   try {
     await releaseUnworked(slot, "Its runner was restarted.");

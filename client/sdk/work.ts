@@ -10,7 +10,7 @@ import type { Methods } from "./methods.ts";
 import { type Handlers, runJob } from "./run-job.ts";
 import { backoffMs, type Sleep } from "./time.ts";
 
-export interface WorkOptions extends Omit<Input<"claim">, "wakeOnMail" | "peek" | "supervised"> {
+export interface WorkOptions extends Omit<Input<"claim">, "wakeOnMail" | "peek" | "confirm" | "supervised"> {
   /** Stops the loop. A job that does not finish within `graceSeconds` is aborted and released. */
   signal?: AbortSignal;
   /** 20 by default. */

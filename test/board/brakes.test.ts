@@ -188,8 +188,7 @@ async function grantAfterWait() {
   };
   const board = await newBoard({ services: { bell } });
   const worker = await board.agent("worker");
-  const { allocation, waited } = await worker.claim({ waitSeconds: 50 });
-  expect(waited).toBe(true);
+  const { allocation } = await worker.claim({ waitSeconds: 50 });
   return { ...board, worker, ...allocation };
 }
 
@@ -204,6 +203,18 @@ test("a grant after a wait costs an attempt once its holder has called", async (
   await worker.heartbeat({ id });
   clock.advance(900);
   expect((await task(taskId)).spent).toMatchObject({ attempts: 1, seconds: 900 });
+});
+
+test.for([
+  [false, "queued"],
+  [true, "active"],
+])("ten seconds after a claim with confirm, where a call followed (%s), the task is %s", async ([calls, status]) => {
+  const board = await newBoard();
+  const [worker, taskId] = [await board.agent("worker"), await board.add("Work")];
+  const id = await take(worker, taskId, { confirm: true });
+  if (calls) await worker.heartbeat({ id });
+  board.clock.advance(10);
+  expect(await board.task(taskId)).toMatchObject({ status, spent: { attempts: 0 } });
 });
 
 test("a runner's lapsed lease costs no attempt, up to 20 times", async () => {

@@ -90,19 +90,20 @@ test("a worker's proposal waits for approval, and a resent one is written once",
   expect(await run(`approve ${task.id}`)).toMatch(/is queued/);
 });
 
-test("a waiting claim takes nothing until it has stopped waiting, so an interrupted one holds no task", async () => {
+test("a waiting claim holds its task for only seconds until it has confirmed the grant", async () => {
   const worker = await cli.agent("w3", "worker");
   vi.stubEnv("MUSTER_URL", cli.board.url);
   vi.stubEnv("MUSTER_TOKEN", worker.token);
   const send = fetch;
   const waits = [];
+  const leaseSeconds = ({ startedAt, expiresAt }) => (Date.parse(expiresAt) - Date.parse(startedAt)) / 1000;
   let whileWaiting;
   const spy = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
     const body = JSON.parse(init.body ?? "{}");
-    if (!body.waitSeconds) return send(url, init);
+    if (!body.waitSeconds || !whileWaiting) return send(url, init);
     const [reply] = await Promise.all([send(url, init), whileWaiting()]);
     const { allocations } = await cli.admin.listAllocations({ agent: "w3", live: true });
-    waits.push({ seconds: body.waitSeconds, held: allocations.length });
+    waits.push({ seconds: body.waitSeconds, leases: allocations.map(leaseSeconds) });
     return reply;
   });
   onTestFinished(() => spy.mockRestore());
@@ -110,8 +111,10 @@ test("a waiting claim takes nothing until it has stopped waiting, so an interrup
 
   whileWaiting = () => cli.admin.propose({ title: "Late work", labels: ["late"] });
   const granted = await claim("--json", "--idempotency-key", "late-1");
-  const { id } = JSON.parse(granted.stdout).allocation;
-  expect(waits).toEqual([{ seconds: 50, held: 0 }]);
+  const { id, ...lease } = JSON.parse(granted.stdout).allocation;
+  expect(waits).toEqual([{ seconds: 50, leases: [10] }]);
+  expect(leaseSeconds(lease)).toBeGreaterThanOrEqual(900);
+  whileWaiting = undefined;
   expect(JSON.parse((await claim("--json", "--idempotency-key", "late-1")).stdout).allocation.id).toBe(id);
 
   await worker.client.submit({ id });

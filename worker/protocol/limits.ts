@@ -41,3 +41,5 @@ export const LIMITS = {
 } as const;
 
 export const DEFAULT_LEASE_SECONDS = 15 * 60;
+/** How long a claim with `confirm` holds its task before the first call. */
+export const CONFIRM_SECONDS = 10;

@@ -1,4 +1,4 @@
-import { DEFAULT_LEASE_SECONDS } from "../../protocol/limits.ts";
+import { CONFIRM_SECONDS, DEFAULT_LEASE_SECONDS } from "../../protocol/limits.ts";
 import type { Input, Output } from "../../protocol/table.ts";
 import { addressesOf } from "../../rules/mail/addressing.ts";
 import { presentAllocation } from "../../rules/present.ts";
@@ -33,15 +33,17 @@ function describeClaim(ctx: Context, filter: ClaimFilter, input: Input<"claim">)
   if (role !== "worker" && role !== "verifier" && input.taskId === undefined) {
     refuseField("forbidden", "taskId", `the role ${role} takes no work, and verifies only a task that it names.`);
   }
+  const leaseMs = Math.round((input.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000);
   return {
     ...filter,
     name,
     skills,
     kind: role === "worker" ? "work" : "verification",
-    leaseMs: Math.round((input.leaseSeconds ?? DEFAULT_LEASE_SECONDS) * 1000),
+    leaseMs,
+    firstLeaseMs: input.confirm ? Math.min(leaseMs, CONFIRM_SECONDS * 1000) : leaseMs,
     nonce: crypto.randomUUID(),
     supervised: input.supervised ?? false,
-    waited: ctx.call.hasWaited,
+    unseen: ctx.call.hasWaited || input.confirm === true,
   };
 }
 
@@ -74,7 +76,7 @@ async function tryGrant(ctx: Context, wanted: Claim, twins?: TwinMerges): Promis
       dueAt: Math.min(...allocations.map(({ expiresAt }) => expiresAt)),
     }),
   });
-  return reply && { ...presentGrant(ctx, reply, read), ...(wanted.waited && { waited: true }) };
+  return reply && presentGrant(ctx, reply, read);
 }
 
 /** Acts on a queue that has something for the claim. With no reply, the queue has changed, and the claim looks again. */

@@ -60,6 +60,7 @@ export const workOperations = {
       leaseSeconds: z.number().min(1).max(LIMITS.leaseSeconds).optional(),
       waitSeconds,
       wakeOnMail: z.boolean().optional().describe("False waits on though mail is unread."),
+      confirm: z.boolean().optional().describe("Give the task back, at no cost, unless a call follows in 10 seconds."),
       peek: z.boolean().optional().describe("Take nothing: only end the wait when a claim could succeed."),
       supervised: z.boolean().optional().describe("For runners: their agent's submit, release or escalate only asks."),
     }),
@@ -67,7 +68,6 @@ export const workOperations = {
       z.object({
         allocation,
         brief,
-        waited: z.literal(true).optional().describe("Granted after a wait. Any call on it confirms that it arrived."),
         unread,
       }),
       z.object({

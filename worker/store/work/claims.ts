@@ -25,10 +25,12 @@ export interface Claim extends ClaimFilter {
   kind: AllocationKind;
   skills: string[];
   leaseMs: number;
+  /** The lease until the holder's first call. */
+  firstLeaseMs: number;
   nonce: string;
   supervised: boolean;
-  /** The caller has waited, and so may have gone. */
-  waited: boolean;
+  /** The caller may have gone, so the grant costs nothing until it calls. */
+  unseen: boolean;
 }
 
 /** A task whose twins the rules have judged, and those of them that this commit merges. */
@@ -188,12 +190,14 @@ export function grant(claim: Claim, judged?: JudgedTwins): SQL[] {
   const { name, kind, leaseMs, now } = claim;
   const isWork = kind === "work";
   // A lease for work never outlasts the task's `seconds`.
-  const lease = isWork ? sql`min(${int(leaseMs)}, (t.budget ->> 'seconds') * 1000 - t.heldMs)` : int(leaseMs);
+  const lease = isWork
+    ? sql`min(${int(claim.firstLeaseMs)}, (t.budget ->> 'seconds') * 1000 - t.heldMs)`
+    : int(claim.firstLeaseMs);
   const twinsAllow = judged ? sql`t.id = ${judged.taskId}` : raw(isWork ? `not ${HAS_TWINS}` : "1");
   const allocate = sql`with ${asker(claim)}
     insert into allocations (rev, taskId, agent, kind, contractVersion, leaseMs, startedAt, expiresAt, progressed, supervised, unseen, nonce, why)
     select 0, t.id, ${name}, ${kind}, t.version, ${leaseMs}, ${now}, ${int(now)} + ${lease}, 0, ${int(Number(claim.supervised))},
-      ${int(Number(claim.waited))}, ${claim.nonce}, ${why(claim, judged?.merged ?? [])}
+      ${int(Number(claim.unseen))}, ${claim.nonce}, ${why(claim, judged?.merged ?? [])}
     from tasks t where t.id = (${raw(candidates(claim, kind))}) and ${twinsAllow}`;
 
   // The rest act on the new allocation `g`, and so do nothing when there is none.

@@ -15,7 +15,7 @@ import {
   showVerdict,
 } from "../../views/work.ts";
 import type { Specs } from "../spec.ts";
-import { waitingClaim } from "../waiting-claim.ts";
+import { longClaim } from "../waiting-claim.ts";
 import { taskFlag } from "./tasks.ts";
 
 function judging(result: string, description: string): Flag {
@@ -61,7 +61,7 @@ export const workSpecs: Specs = {
       waitSeconds: { about: "Seconds to wait for work or mail, as many as you like." },
       wakeOnMail: { about: "End the wait when mail is unread, as by default." },
     },
-    send: waitingClaim,
+    send: longClaim,
     show: showClaim,
     declines: ({ allocation }) => allocation === null,
   },
