@@ -185,7 +185,7 @@ describe.each(["claude", "codex"])("with the payloads of %s", (tool) => {
     const agent = await session(tool);
     const { task } = await agent.hold({ constraints: ["Never push."] });
     await agent.add();
-    for (const again of [false, true]) expect(await agent.stop(again)).toMatch(/no progress[\s\S]*- Never push\./);
+    for (const again of [false, true]) expect(await agent.stop(again)).toMatch(/no progress[\s\S]*> Never push\./);
     expect(await agent.stop(true)).toBeUndefined();
     expect((await task()).escalation.reason).toBe("noop_streak");
   });
@@ -200,7 +200,7 @@ describe.each(["claude", "codex"])("with the payloads of %s", (tool) => {
     expect(await agent.before(agent.edit("src/a.ts"))).toBeUndefined();
     expect(await agent.before(agent.edit("README.md"))).toContain("outside the scope");
     expect(await agent.before(agent.shell("git push"))).toContain("deniedCommands");
-    expect(await agent.start("compact")).toMatch(/not answering[\s\S]*- Never push\./);
+    expect(await agent.start("compact")).toMatch(/not answering[\s\S]*> Never push\./);
   });
 });
 
@@ -240,7 +240,7 @@ describe("tool use", () => {
     makeHeartbeatsDue(cli.home);
     expect(await agent.after(agent.shell("ls"))).toContain(`call reread with id ${id}`);
     expect(await agent.before(agent.edit("a.ts"))).toContain("Call reread");
-    expect(await agent.stop()).toContain("- No new files.");
+    expect(await agent.stop()).toContain("> No new files.");
     await cli.admin.cancel({ id: taskId });
     makeHeartbeatsDue(cli.home);
     expect(await agent.after(agent.shell("ls"))).toContain(`Stop working on task ${taskId}`);
@@ -449,7 +449,9 @@ describe("Stop", () => {
     const { id, task } = await agent.hold({ scope: ["src/**"] });
     agent.write("stray.ts", "one");
     expect(await agent.before(agent.shell(`muster submit ${id}`))).toMatch(/refused your changes.*stray.ts/);
-    for (const again of [false, true]) expect(await agent.stop(again)).toMatch(/refused your changes.*stray.ts/);
+    expect(await agent.stop()).toMatch(/refused your changes.*stray.ts/);
+    // One for the turn, and one because the board has refused two calls in a row.
+    expect((await task()).spent.noops).toBe(2);
     expect(await agent.stop(true)).toBeUndefined();
     expect((await task()).status).toBe("escalated");
   });
