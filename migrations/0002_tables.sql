@@ -121,6 +121,7 @@ ALTER TABLE `tasks` ADD `reworkOf` integer;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `reverts` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `project` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `dueAt` integer;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `calls` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `lesson` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `wokenAt` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `requires` text DEFAULT '[]' NOT NULL;--> statement-breakpoint

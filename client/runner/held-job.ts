@@ -119,7 +119,7 @@ export class HeldJob {
   /** The heartbeat that tells the board how a run is going. */
   async #book(spent: Spend | undefined): Promise<void> {
     const beat = (attach?: Upload): Promise<Output<"heartbeat">> =>
-      this.#slot.board.heartbeat({ id: this.job.allocation.id, spent, attach });
+      this.#slot.board.heartbeat({ id: this.job.allocation.id, calls: this.calls.summary, spent, attach });
     const { allocation } = this.#hear(await (this.transcript?.sendWith(beat) ?? beat()));
     if (allocation.endedAt !== null) this.job.end(allocation.endReason);
   }

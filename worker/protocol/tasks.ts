@@ -119,6 +119,14 @@ const escalationReason = z.enum([
   ...HOLDS,
 ]);
 
+export const CALLS_TRACED = 8;
+const callLines = z.array(z.string().max(400)).max(CALLS_TRACED);
+export const toolCalls = z.strictObject({
+  last: callLines.describe("The agent's last tool calls with their results, one line each, oldest first."),
+  denied: callLines.describe("The calls that its harness did not allow."),
+});
+export type ToolCalls = z.infer<typeof toolCalls>;
+
 export const escalation = z.object({
   reason: escalationReason,
   cause: escalationReason.optional().describe("Under an unsettled effect: what it becomes once that is settled."),
@@ -128,6 +136,7 @@ export const escalation = z.object({
   trace: z.object({
     steps: z.array(tracedStep),
     spent,
+    calls: callLines.optional().describe("The agent's last tool calls, if its runner told of them."),
     failedChecks: z.array(checkResult),
     failures: z.array(failure),
   }),

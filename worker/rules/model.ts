@@ -3,7 +3,16 @@ import type { AllocationKind, EndReason, Why } from "../protocol/allocations.ts"
 import type { Json } from "../protocol/common.ts";
 import type { Budget, Check } from "../protocol/contract.ts";
 import type { ProjectSettings } from "../protocol/projects.ts";
-import type { Escalation, Failure, Result, Source, Status, TracedStep, Verification } from "../protocol/tasks.ts";
+import type {
+  Escalation,
+  Failure,
+  Result,
+  Source,
+  Status,
+  ToolCalls,
+  TracedStep,
+  Verification,
+} from "../protocol/tasks.ts";
 
 /** Who is acting. */
 export type Actor = Pick<
@@ -67,6 +76,7 @@ export interface TaskRow {
   retries: number;
   answers: number;
   recentSteps: TracedStep[];
+  calls: ToolCalls | null;
   failures: Failure[];
   handoff: string | null;
   guidance: string | null;

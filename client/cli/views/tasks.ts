@@ -115,6 +115,7 @@ export function escalationDetails(escalation: Escalation | null): Detail[] {
     ["options", bullets(question?.options ?? [])],
     ["recommends", question?.recommendation],
     ["last steps", trace.steps.map(describeStep)],
+    ["last calls", bullets(trace.calls ?? [])],
     ["failures", bullets(trace.failures.map(({ detail }) => detail))],
   ];
 }

@@ -1,10 +1,10 @@
+import { CALLS_TRACED, type ToolCalls } from "../../../worker/protocol/tasks.ts";
 import { excerpt } from "../../common/excerpt.ts";
 import { asText } from "../../harnesses/fields.ts";
 import type { RunEvent } from "../../harnesses/harness.ts";
 
 type Call = Extract<RunEvent, { type: "call" }>;
 
-const KEPT = 8;
 const PART_CHARS = 140;
 
 function oneLine(text: string): string {
@@ -26,9 +26,9 @@ export class CallRecord {
   readonly #denied = new Map<string, string>();
 
   /** What an escalation shows. Undefined when there were no calls. */
-  get summary(): { calls: string[]; denied: string[] } | undefined {
+  get summary(): ToolCalls | undefined {
     if (this.#last.size + this.#denied.size === 0) return undefined;
-    return { calls: [...this.#last.values()], denied: [...new Set(this.#denied.values())].slice(-KEPT) };
+    return { last: [...this.#last.values()], denied: [...new Set(this.#denied.values())].slice(-CALLS_TRACED) };
   }
 
   /** Returns the call that a result belongs to. */
@@ -39,7 +39,7 @@ export class CallRecord {
       this.#denied.set(event.id, call ? describeCall(call) : oneLine(event.tool));
     if (!call || event.type === "denied") return undefined;
     this.#last.set(call.id, describeCall(call) + (event.type === "result" ? ` → ${oneLine(event.text)}` : ""));
-    for (const id of [...this.#last.keys()].slice(0, -KEPT)) this.#last.delete(id);
+    for (const id of [...this.#last.keys()].slice(0, -CALLS_TRACED)) this.#last.delete(id);
     if (event.type === "call") this.open.set(call.id, call);
     else this.open.delete(call.id);
     return event.type === "result" ? call : undefined;

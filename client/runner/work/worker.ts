@@ -76,7 +76,7 @@ async function record(
   const send = async (body: StepBody): Promise<StepReply> => {
     paths = body.changed ?? [];
     if (place.checkout.branch) await slot.repository?.branches.publish(place.checkout.branch);
-    const reply = await held.job.step(body);
+    const reply = await held.job.step({ ...body, calls: held.calls.summary });
     counted ||= body.spent !== undefined;
     // A step that waited on a re-read has had its spend counted.
     return reply.applied || held.ended ? reply : held.job.step({ ...body, spent: undefined });
@@ -106,7 +106,13 @@ async function letGo(context: RunContext, intent: Intent, note: string | undefin
   const handoff = [recorded?.refusal, note].filter(Boolean).join("\n\n");
   if (intent.action === "release") return held.release(handoff, { retryAfterSeconds: intent.retryAfterSeconds, spent });
   const { question } = intent;
-  const { task } = await held.job.escalate({ note: handoff || undefined, question, spent, asSupervisor: true });
+  const { task } = await held.job.escalate({
+    note: handoff || undefined,
+    question,
+    spent,
+    calls: held.calls.summary,
+    asSupervisor: true,
+  });
   held.say(`escalated (${task.escalation?.reason}). ${task.escalation?.detail}`);
 }
 

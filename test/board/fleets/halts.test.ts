@@ -57,3 +57,22 @@ test("ready work is an item once nobody has asked for any in half an hour", asyn
   board.clock.advance(HOUR);
   expect(await items(board)).toEqual([]);
 });
+
+test("an escalation shows the last calls, and names the tools that were denied in any attempt", async () => {
+  const board = await newBoard();
+  const worker = await board.agent("worker");
+  const taskId = await board.add("Build it", { budget: { tokens: 100 } });
+  const first = await take(worker);
+  await worker.step({ id: first, set: { n: 1 }, calls: { last: ["Bash: make"], denied: ["Bash: make"] } });
+  await worker.release({ id: first });
+  const second = await take(worker);
+  await worker.heartbeat({ id: second, spent: { tokens: 101 }, calls: { last: ["Read: a → x"], denied: [] } });
+
+  const { escalation } = (await board.admin.getTask({ id: taskId })).task;
+  expect(escalation).toMatchObject({ reason: "budget", trace: { calls: ["Read: a → x"] } });
+  expect(escalation.detail).toContain('Its agent was denied: "Bash: make".');
+
+  await board.admin.resolve({ id: taskId, action: "retry", budget: { tokens: 1000 } });
+  await worker.escalate({ id: await take(worker), note: "No." });
+  expect((await board.admin.getTask({ id: taskId })).task.escalation.detail).toBe("No.");
+});

@@ -1,13 +1,14 @@
 import type { AllocationKind, Intent } from "../../protocol/allocations.ts";
 import type { Brief } from "../../protocol/brief.ts";
 import type { Spend } from "../../protocol/contract.ts";
-import type { Task } from "../../protocol/tasks.ts";
+import type { Task, ToolCalls } from "../../protocol/tasks.ts";
 import { refuseIfLost } from "../../rules/backup.ts";
 import type { Draft } from "../../rules/draft.ts";
 import type { AllocationRow, LoadedTask } from "../../rules/model.ts";
 import { presentTask } from "../../rules/present.ts";
 import { refuse } from "../../rules/refusal.ts";
 import { type BriefFacts, composeBrief } from "../../rules/work/brief.ts";
+import { noteCalls } from "../../rules/work/calls.ts";
 import { expire, fence, hasLapsed, rereadDue } from "../../rules/work/leases.ts";
 import { brakeSpending, charge } from "../../rules/work/spending.ts";
 import { isDeferred, recordIntent } from "../../rules/work/supervision.ts";
@@ -40,7 +41,7 @@ const WRONG_ID = { hint: "Pass the allocation's id, not the task's. The brief ha
 /** Loads an allocation for a write, counts the call's spend, and refuses if the fence or a re-read is in the way. */
 export async function openAllocation<Extra extends Queries>(
   ctx: Context,
-  input: { id: number; spent?: Spend },
+  input: { id: number; spent?: Spend; calls?: ToolCalls },
   needs: Needs<Extra> = {},
 ): Promise<LoadedAllocation<Extra>> {
   const loaded = await ctx.load({ ...allocationFamily(input.id), ...needs.load });
@@ -56,6 +57,7 @@ export async function openAllocation<Extra extends Queries>(
   ctx.fence = allocation.id;
   if (hasLapsed(allocation, ctx.now)) expire(draft, allocation);
 
+  if (input.calls && allocation.endedAt === null) noteCalls(task, input.calls);
   const charged = charge(draft, allocation, ctx.spentCounted ? undefined : input.spent);
   const ended = fence(allocation);
   if (ended) {

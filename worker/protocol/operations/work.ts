@@ -24,12 +24,13 @@ import { LIMITS, OVERVIEW_BOUNDS } from "../limits.ts";
 import { message } from "../mail.ts";
 import type { Operation } from "../operation.ts";
 import { ACTORS, DECIDERS, OPERATORS, OVERSEERS, READERS, WORKERS } from "../operation.ts";
-import { HOLDS, landed, planEntry, question, status, task, wait } from "../tasks.ts";
+import { HOLDS, landed, planEntry, question, status, task, toolCalls, wait } from "../tasks.ts";
 
 export const onAllocation = z.strictObject({
   id: allocationId,
   spent: spend.optional().describe("Cost since your last call."),
 });
+const calls = toolCalls.optional().describe("For runners: what an escalation should show.");
 const withTask = z.object({ task });
 const note = text.optional().describe("A handoff for whoever goes on.");
 const asSupervisor = z.boolean().optional().describe("Only for a supervisor, never its agent.");
@@ -90,6 +91,7 @@ export const workOperations = {
       baseline: z.record(key, json).optional().describe("Values that never count as progress."),
       changed: z.array(words(4_096)).optional().describe("Paths changed outside the board."),
       note: text.optional(),
+      calls,
     }),
     output: stepReply,
   },
@@ -98,7 +100,7 @@ export const workOperations = {
     path: "/v1/allocations/{id}/heartbeat",
     summary: "Renew the lease.",
     roles: ACTORS,
-    input: onAllocation.extend({ attach: upload.optional().describe("The next parts of a live transcript.") }),
+    input: onAllocation.extend({ calls, attach: upload.optional().describe("The next parts of a live transcript.") }),
     output: z.object({ allocation, unread, rereadRequired: z.boolean() }),
   },
   reread: {
@@ -176,7 +178,7 @@ export const workOperations = {
     path: "/v1/allocations/{id}/escalate",
     summary: "Give up, or ask a question. Either ends the allocation.",
     roles: ACTORS,
-    input: onAllocation.extend({ note, question: z.union([question, words(4_000)]).optional(), asSupervisor }),
+    input: onAllocation.extend({ note, question: z.union([question, words(4_000)]).optional(), calls, asSupervisor }),
     output: withTask.extend({ deferred, unread }),
   },
   verdict: {

@@ -6,6 +6,7 @@ import type { AllocationRow, LoadedTask, TaskRow } from "../model.ts";
 import { presentSpent } from "../present.ts";
 import { refuse, refuseField } from "../refusal.ts";
 import { clip, iso } from "../values.ts";
+import { describeDenials } from "../work/calls.ts";
 import { spentBudget } from "./budget.ts";
 import { constraintExcess } from "./constraints.ts";
 
@@ -54,10 +55,18 @@ export function escalate(
   // Whatever else went wrong, nobody may go on until the world is reconciled.
   const unsettled = task.unsettledEffects > 0;
   const reason = unsettled ? "unsettled_effect" : cause;
-  const detail = unsettled ? UNSETTLED + why : why;
+  // A question's detail is the question, word for word.
+  const detail = (unsettled ? UNSETTLED + why : why) + (question ? "" : describeDenials(task));
   const failedChecks = task.verification?.checks.filter(({ result }) => result !== "pass") ?? [];
-  const trace = { steps: task.recentSteps, spent: presentSpent(task), failedChecks, failures: task.failures };
+  const trace = {
+    steps: task.recentSteps,
+    calls: task.calls?.last,
+    spent: presentSpent(task),
+    failedChecks,
+    failures: task.failures,
+  };
   moveTo(draft, task, "escalated");
+  task.calls = null;
   task.escalation = { reason, cause: unsettled ? cause : undefined, detail, at: iso(draft.now), question, trace };
   draft.log("task.escalated", task, { reason, detail });
 }

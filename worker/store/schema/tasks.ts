@@ -79,6 +79,7 @@ export const tasks = sqliteTable(
     outcome: text().notNull(),
     project: text(),
     dueAt: integer(),
+    calls: field<"calls">(),
     lesson: flag().default(false),
     /** The last `notBefore` that a claim has seen pass. */
     wokenAt: whole().default(0),
