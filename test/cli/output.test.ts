@@ -157,7 +157,8 @@ test("why follows a chain of dependencies to its cause, and says what to run", a
     `Task ${refs.b} is queued: Build`,
     `Task ${refs.a} is cancelled: Buy`,
   ]);
-  expect(stdout).toContain(`muster amend ${refs.b} --reason … --set-depends-on`);
+  const { etag } = (await cli.admin.getTask({ id: refs.b })).task;
+  expect(stdout).toContain(`muster amend ${refs.b} --if-match ${etag} --reason … --set-depends-on`);
 });
 
 test("a mistyped field in a file is refused by name, and never dropped", async () => {

@@ -43,7 +43,7 @@ describe("a command check", () => {
       expect.stringContaining(`exited with code 0 on commit ${commit}.\ncommitted`),
     ]);
     const { brief } = await worker.claim({ taskId: bad });
-    expect(brief.text).toMatch(/exited with code 3[\s\S]*100000\nthe real fault/);
+    expect(brief.text).toMatch(/exited with code 3[\s\S]*100000\n> the real fault/);
   });
 
   test("is stopped at its time limit, with all that it started", async () => {
