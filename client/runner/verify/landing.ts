@@ -107,4 +107,3 @@ export async function land(
     held.signal,
   );
 }
-export { expectLandable, openLandingBranch } from "./landing-branch.ts";
