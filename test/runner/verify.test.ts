@@ -117,7 +117,7 @@ describe("a review check", () => {
       "-c",
       `cat > "$OUT/prompt"; echo "[$MUSTER_TOKEN]" > "$OUT/token"; echo '${printed}'`,
     ]);
-    expect(project.read("prompt")).toMatch(/## What to judge\nIt rhymes\.[\s\S]*> \+A rose\./);
+    expect(project.read("prompt")).toMatch(/## What to judge\n> It rhymes\.[\s\S]*> \+A rose\./);
     expect(project.read("token")).toBe("[]\n");
     expect(await task(id)).toMatchObject({ status: "done", spent: { usd: 0.5 } });
   });
@@ -126,7 +126,7 @@ describe("a review check", () => {
     const project = board.project();
     const id = await submitted(project.base, review);
     await project.verify();
-    expect((await task(id)).escalation.detail).toContain("muster verify -- COMMAND");
+    expect((await task(id)).escalation.detail).toContain("muster verify --harness");
   });
 });
 
