@@ -113,13 +113,28 @@ test("log --follow shows a run while it is live, as text, and ends when the task
   expect(stdout.match(/Run \d|says +first|says +last|end +Finished/g)).toHaveLength(4);
 });
 
-test.skipIf(!hasHarnesses()).each(["claude", "codex"])("a run of %s reads as the same kinds of entry", async (harness) => {
-  const { start, drain } = await withModel(board, ({ turn }) => (turn === 0 ? { run: "cat README.md | tee copy.md" } : { say: "Copied it." }));
-  const id = await board.add("Copy the README", { checks });
-  await drain("run", "--worktree", "--harness", harness);
-  const { stdout } = await start("log", String(id), "--json").done;
-  const entries = stdout.trim().split("\n").map((line) => JSON.parse(line));
-  expect([...new Set(entries.map(({ type }) => type))]).toEqual(["prompt", "call", "result", "text", "end"]);
-  expect(entries[2]).toMatchObject({ id: entries[1].id, text: expect.stringContaining("A project.") });
-  expect(entries.at(-1).tokens).toBe((await board.task(id)).spent.tokens);
+test.skipIf(!hasHarnesses()).each(["claude", "codex"])(
+  "a run of %s reads as the same kinds of entry",
+  async (harness) => {
+    const { start, drain } = await withModel(board, ({ turn }) =>
+      turn === 0 ? { run: "cat README.md | tee copy.md" } : { say: "Copied it." },
+    );
+    const id = await board.add("Copy the README", { checks });
+    await drain("run", "--worktree", "--harness", harness);
+    const { stdout } = await start("log", String(id), "--json").done;
+    const entries = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect([...new Set(entries.map(({ type }) => type))]).toEqual(["prompt", "call", "result", "text", "end"]);
+    expect(entries[2]).toMatchObject({ id: entries[1].id, text: expect.stringContaining("A project.") });
+    expect(entries.at(-1).tokens).toBe((await board.task(id)).spent.tokens);
+  },
+);
+
+test("work that needs no verifier has its diff attached by its worker", async () => {
+  const project = board.project(FILES);
+  const id = await board.add("Wait for CI", { checks: [{ kind: "fact", key: "ci/{task}", value: "green" }] });
+  await project.work("echo new > new.txt", ["--worktree"]);
+  expect((await project.start(["diff", id]).done).stdout).toMatch(/^diff --git a\/new.txt b\/new.txt\n[\s\S]+\+new\n$/);
 });

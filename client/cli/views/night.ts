@@ -65,12 +65,16 @@ function taking({ branch, state }: Delivery): string {
 }
 
 /** What to do now. */
-export function showNextSteps({ open, deliveries }: Review): Line[] {
+export function showNextSteps({ open, landed, deliveries }: Review): Line[] {
   const underWay = open.active + open.verifying;
+  const unchanged = landed.filter(({ followUp }) => followUp && followUp.status !== "done").map(({ id }) => id);
   const steps = [
     ...(underWay > 0 ? [`${count(underWay, "task")} still under way. \`muster log ID --follow\` shows one.`] : []),
     ...(open.queued > 0 && underWay === 0 ? [`${count(open.queued, "task")} queued. \`muster up\` goes on.`] : []),
     ...deliveries.map(taking),
+    ...(unchanged.length > 0
+      ? [`What you sent back or reverted is still in, as it landed: ${unchanged.join(", ")}.`]
+      : []),
   ];
   return steps.length > 0 ? ["", ...details([["next", steps]])] : [];
 }
