@@ -8,6 +8,8 @@ import { publint } from "publint";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { COMPATIBILITY } from "../../client/local/server.ts";
+import { twoNights } from "../night/two-nights.ts";
+import { hasHarnesses } from "../support/harness-programs.ts";
 import { newShell, startProcess } from "../support/cli.ts";
 
 const INSTALL_LIMIT_MS = 900_000;
@@ -108,6 +110,14 @@ describe.each([
     expect(imports.map(({ path }) => path)).toContain("yaml");
     for (const { path } of imports) createRequire(chunks[0]).resolve(path);
   });
+
+  // One install is enough for the slowest test.
+  if (source === tarball)
+  test.skipIf(!hasHarnesses())(
+    "muster up lands a list with Claude Code, and a second night carries out a send-back and a revert",
+    { timeout: INSTALL_LIMIT_MS },
+    () => twoNights(join(app, "node_modules/.bin/muster")),
+  );
 
   test("publint finds no fault", async () => {
     const { messages } = await publint({
