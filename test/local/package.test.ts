@@ -9,8 +9,8 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { COMPATIBILITY } from "../../client/local/server.ts";
 import { twoNights } from "../night/two-nights.ts";
-import { hasHarnesses } from "../support/harness-programs.ts";
 import { newShell, startProcess } from "../support/cli.ts";
+import { hasHarnesses } from "../support/harness-programs.ts";
 
 const INSTALL_LIMIT_MS = 900_000;
 const root = packageRoot();
@@ -113,11 +113,11 @@ describe.each([
 
   // One install is enough for the slowest test.
   if (source === tarball)
-  test.skipIf(!hasHarnesses())(
-    "muster up lands a list with Claude Code, and a second night carries out a send-back and a revert",
-    { timeout: INSTALL_LIMIT_MS },
-    () => twoNights(join(app, "node_modules/.bin/muster")),
-  );
+    test.skipIf(!hasHarnesses())(
+      "muster up lands a list with Claude Code, and a second night carries out a send-back and a revert",
+      { timeout: INSTALL_LIMIT_MS },
+      () => twoNights(join(app, "node_modules/.bin/muster")),
+    );
 
   test("publint finds no fault", async () => {
     const { messages } = await publint({

@@ -62,7 +62,13 @@ export async function twoNights(program) {
   await muster("up", "--drain");
 
   project.git("merge", "--quiet", "night");
-  expect(project.git("ls-files", "*.js").split("\n")).toEqual(["double.js", "double.test.js", "greet.js", "sum.js", "sum.test.js"]);
+  expect(project.git("ls-files", "*.js").split("\n")).toEqual([
+    "double.js",
+    "double.test.js",
+    "greet.js",
+    "sum.js",
+    "sum.test.js",
+  ]);
   expect(readFileSync(join(project.dir, "greet.js"), "utf8")).toContain("Ahoy");
   execFileSync("npm", ["test"], { cwd: project.dir, env });
   expect(JSON.parse(await muster("spend", "--json")).total.tokens).toBe(model.served.tokens);

@@ -6,6 +6,8 @@ import { configSchema, type Settings } from "./schema.ts";
 
 type Issue = z.core.$ZodIssue;
 
+const NEEDS_QUOTES = ["BLOCK_AS_IMPLICIT_KEY", "BAD_SCALAR_START", "UNEXPECTED_TOKEN"];
+
 /** Of a union's complaints, one from the option that the value has the shape of. */
 function narrow(issue: Issue): Issue {
   if (issue.code !== "invalid_union") return issue;
@@ -46,9 +48,17 @@ export function parseConfig(text: string, file = "muster.yaml"): Settings {
     const line = offset === undefined ? "" : `, line ${lineCounter.linePos(offset).line}`;
     throw new UserError(`${file}${line}: ${message}${message.endsWith("?") ? "" : "."}`);
   };
-  const document = parseDocument(text, { schema: "failsafe", lineCounter, prettyErrors: false });
+  // Text that was copied from a page brings no-break spaces, which neither YAML nor a shell takes for spaces.
+  const plain = text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+  const document = parseDocument(plain, { schema: "failsafe", lineCounter, prettyErrors: false });
   const [error] = document.errors;
-  if (error) fail(error.pos[0], `${error.message}. Put a value in quotes if it holds a colon or starts with a sign`);
+  if (plain.startsWith("```")) fail(0, "remove the lines of backticks, which belong to the page that this came from");
+  if (error)
+    fail(
+      error.pos[0],
+      error.message +
+        (NEEDS_QUOTES.includes(error.code) ? ". Put a value in quotes if it holds a colon or starts with a sign" : ""),
+    );
   // A tag would swallow the first word of `check: ! grep -r TODO src`.
   visit(document, {
     Scalar(_, { tag, range }) {

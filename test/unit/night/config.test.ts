@@ -33,6 +33,7 @@ sandbox: { write: [~/.terraform.d] }
 });
 
 test.each([
+  ["check:\u00a0npm\u00a0test\rjobs: 2", { check: "npm test", jobs: 2 }],
   ["check: true", { check: "true" }],
   ["check: x\r\nreview: No\r\napprove: yes\r\n", { check: "x", review: false, approve: true }],
   ['check: x\nproject: 2048\njobs: "3"\nsetup:\ncopy: ~', { check: "x", project: "2048", jobs: 3 }],
@@ -54,6 +55,8 @@ test.each([
   ["check: x\ncheck: y", /line 2: .*unique/],
   ["check: x\nprotect: [**/golden]", /line 2: put a value that starts with \* in quotes/],
   ["check: ! grep -r TODO src", /line 1: put a value that starts with ! in quotes/],
+  ["```yaml\ncheck: x\n```", /line 1: remove the lines of backticks/],
+  ["check: echo note: done", /line 1: .*Put a value in quotes/],
   ["- npm test", /the file must hold settings/],
 ])("the mistake in %j is named with its line", (text, message) => {
   expect(() => parseConfig(text)).toThrow(message);
