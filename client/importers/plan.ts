@@ -76,7 +76,8 @@ function toRecord(node: Node, notes: Note[]): Planned {
     return value;
   };
   const labels = entry.labels.flatMap(
-    (label) => fitText(label.replace(/\s*\p{Cc}[\s\p{Cc}]*/gu, " "), LABEL_CHARS, "a label", say, "…") ?? [],
+    (label) =>
+      fitText(label.replace(/\s*[\p{Cc}\p{Zl}\p{Zp}][\s\p{Cc}]*/gu, " "), LABEL_CHARS, "a label", say, "…") ?? [],
   );
   return {
     ...{ id, status, ...texts(node, say), ...entry.contract },
