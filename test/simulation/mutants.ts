@@ -4,7 +4,11 @@ export const MUTANTS = {
   cap: { breaks: "caps", cuts: [{ file: "worker/rules/work/mutations.ts", name: "wouldPass" }] },
   twin: {
     breaks: "twins",
-    cuts: [{ file: "worker/store/tasks/twins.ts", name: "mergeable", returns: '"random() is null"' }],
+    cuts: [{ file: "worker/rules/tasks/twins.ts", name: "mayReplace", returns: "false" }],
+  },
+  strictness: {
+    breaks: "strictness",
+    cuts: [{ file: "worker/rules/tasks/strictness.ts", name: "lostTerms", returns: "[]" }],
   },
   history: {
     breaks: "remembered",

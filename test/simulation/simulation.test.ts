@@ -12,6 +12,7 @@ const FAULTS = [
   "a request was repeated",
   "a request stalled",
   "a holder stalled",
+  "a task was refiled",
   "a key was reused",
   "a decision came late",
 ];

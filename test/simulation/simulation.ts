@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { auditBoard, auditorTurn, exporterTurn, readerTurn, reporterTurn, sweeperTurn } from "./agents/bystanders.ts";
+import { confusedCoordinatorTurn, refile } from "./agents/confused.ts";
 import { coordinatorTurn, operatorTurn } from "./agents/deciders.ts";
 import { verifierTurn, workerTurn } from "./agents/holders.ts";
 import { expectMailDelivered, hasInbox, mailTurn } from "./agents/mail.ts";
@@ -8,11 +9,15 @@ import { expectSchedulesKept, schedulerTurn } from "./agents/schedules.ts";
 import { finishEverything } from "./healing.ts";
 import { World } from "./world/world.ts";
 
+/** Takes the second turn now and then. */
+const mostly = (usual, confused, share) => (world, agent) =>
+  (world.random.chance(share) ? confused : usual)(world, agent);
+
 const CAST = [
-  { count: 3, role: "worker", turn: workerTurn, settings: { skills: SKILLS } },
-  { count: 2, role: "worker", turn: workerTurn },
+  { count: 3, role: "worker", turn: mostly(workerTurn, refile, 0.12), settings: { skills: SKILLS } },
+  { count: 2, role: "worker", turn: mostly(workerTurn, refile, 0.12) },
   { count: 2, role: "verifier", turn: verifierTurn },
-  { count: 2, role: "coordinator", turn: coordinatorTurn },
+  { count: 2, role: "coordinator", turn: mostly(coordinatorTurn, confusedCoordinatorTurn, 0.25) },
   { count: 1, role: "operator", turn: operatorTurn },
   { count: 1, role: "reporter", turn: reporterTurn, settings: { factPrefixes: ["ci/"], effectTargets: ["db:*"] } },
   { count: 1, role: "observer", turn: readerTurn },

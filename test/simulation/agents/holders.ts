@@ -1,3 +1,4 @@
+import { confusedMoves } from "./confused.ts";
 import { isCrowded, someFanOut, someProposal, someTask } from "./proposals.ts";
 
 const MOVES_PER_ALLOCATION = 12;
@@ -94,6 +95,7 @@ export async function workerTurn(world, agent) {
     [15, () => call("submit", { summary: "Ready.", output: { request: world.requests } })],
     [6, () => makeEffect(world, agent, call)],
     [isCrowded(world) ? 0.5 : 3, propose],
+    ...confusedMoves(world, call),
     [isCrowded(world) ? 0.7 : 3, () => call("spawn", someFanOut(world))],
   ]);
 }

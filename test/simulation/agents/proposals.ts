@@ -77,7 +77,7 @@ export function someTasks(world) {
 }
 
 /** One made-up word, so that only equal titles look alike. */
-function newTitle({ random }) {
+export function newTitle({ random }) {
   return Array.from({ length: 5 }, () => random.pick([..."bdfgklmprtvz"]) + random.pick([..."aiou"])).join("");
 }
 
@@ -112,6 +112,9 @@ export function someProposal(world) {
     assignee: maybe(0.08, () => someWorker(world)),
     notBefore: maybe(0.08, () => new Date(world.scheduler.now + between(1, 30) * 1000).toISOString()),
     needsOperator: maybe(0.05, () => true),
+    protect: maybe(0.05, () => ["golden/**"]),
+    input: maybe(0.05, () => between(1, 2)),
+    once: maybe(0.05, () => ({ "bank:refund": `refund-${world.requests}` })),
   };
 }
 

@@ -1,5 +1,6 @@
-import { closedGates } from "../../../client/audit/gates.ts";
 import { stable } from "../../../client/audit/identity.ts";
+import { operations } from "../../../worker/protocol/table.ts";
+import { gatesOf } from "./gates.ts";
 
 /** The event that an acknowledged request must have left in the log, given its reply. */
 const PROOF = {
@@ -32,8 +33,15 @@ const PROOF = {
   importTasks: ({ created }) => created > 0 && "task.proposed",
 };
 
-/** Refusals that still keep the call's spend, and what follows from it. */
-const KEEPS_SPEND = ["allocation_ended", "reread_required"];
+/** All that a holder's refused call may leave behind: its spend, a no-op, and what follows from those. */
+const COUNTING = [
+  "spend.recorded",
+  "budget.warning",
+  "task.updated",
+  "allocation.ended",
+  "task.escalated",
+  "task.queued",
+];
 /** Answers that leave open whether the write happened. A caller can lose its standing between two attempts. */
 const IN_DOUBT = ["unavailable", "unauthenticated", "forbidden", "rate_limited"];
 
@@ -91,10 +99,10 @@ function* checkSpend({ name, input: { spent }, commits: [commit] }) {
 }
 
 /** `waitingOn` always agrees with what a claim would do. No commit comes between a read and this check. */
-function* checkWaits({ ledger }, { id, status, waitingOn }) {
+function* checkWaits(model, { id, status, waitingOn }) {
   if (status !== "queued" && status !== "proposed") return;
   const named = new Set(waitingOn.map(({ gate }) => gate).filter((gate) => gate !== "time"));
-  const expected = closedGates(ledger, ledger.tasks.get(id), Infinity);
+  const expected = gatesOf(model, model.ledger.tasks.get(id), Infinity);
   if (stable([...named].sort()) !== stable(expected.sort()))
     yield ["silence", `It says that it waits on [${[...named]}], and waits on [${expected}].`, id];
 }
@@ -147,9 +155,13 @@ export function* checkAnswer(model, delivery, outcome) {
       yield* checkSpawn(request, reply);
     yield* checkRepeat(delivery, outcome);
     if (request.name === "getTask") yield* checkWaits(model, reply.task);
-  } else if (KEEPS_SPEND.includes(problem.code)) {
+  } else if (IN_DOUBT.includes(problem.code)) {
+    if (problem.spentCounted) yield* checkSpend(request);
+  } else if (operations[request.name].path.startsWith("/v1/allocations/")) {
     yield* checkSpend(request);
-  } else if (delivery.commits.length > 0 && !IN_DOUBT.includes(problem.code)) {
+    const more = delivery.commits.flatMap(({ events }) => events).find(({ type }) => !COUNTING.includes(type));
+    if (more) yield ["acknowledged", `${request.name} was refused as ${problem.code}, and still wrote ${more.type}.`];
+  } else if (delivery.commits.length > 0) {
     yield ["acknowledged", `${request.name} was refused as ${problem.code}, and still wrote.`];
   }
 }

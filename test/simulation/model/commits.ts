@@ -1,19 +1,18 @@
-import { closedGates } from "../../../client/audit/gates.ts";
 import { mayReplace } from "../../../client/audit/twins.ts";
 import { isOpen } from "../../../worker/protocol/tasks.ts";
-
-const dueOf = ({ dueAt }) => (dueAt === null ? Number.MAX_SAFE_INTEGER : Date.parse(dueAt));
+import { gatesOf, inQueueOrder } from "./gates.ts";
+import { checkDependents } from "./loosening.ts";
 
 /** A claim gets the first task, by priority, due time and age, that it could have. Call before the grant is entered. */
-export function* checkQueueOrder(ledger, { input }, { type, at, taskId, data }) {
+export function* checkQueueOrder(model, { input }, { type, at, taskId, data }) {
   if (type !== "allocation.granted" || data.kind !== "work") return;
-  const [first] = ledger.tasks
+  const [first] = model.ledger.tasks
     .having("queued")
     .filter(({ id, assignee }) => (input.taskId ?? id) === id && (assignee ?? data.agent) === data.agent)
     .filter(({ labels }) => (input.labels ?? []).every((label) => labels.includes(label)))
-    .filter(({ requires }) => requires.every((skill) => ledger.agents.get(data.agent).skills.includes(skill)))
-    .filter((task) => closedGates(ledger, task, Date.parse(at)).length === 0)
-    .sort((a, b) => a.priority - b.priority || dueOf(a) - dueOf(b) || a.id - b.id);
+    .filter(({ requires }) => requires.every((skill) => model.ledger.agents.get(data.agent).skills.includes(skill)))
+    .filter((task) => gatesOf(model, task, Date.parse(at)).length === 0)
+    .sort(inQueueOrder);
   if (first?.id !== taskId) yield ["gates", `The claim should have got task ${first?.id}.`];
 }
 
@@ -73,6 +72,7 @@ export function* checkCommit(model, delivery, events, leases) {
     yield ["acknowledged", `${request.name} ${request.key ?? ""} was committed twice.`, events[0]?.taskId];
   if (model.frozen && events.length > 0) yield ["order", "An event was committed during an export's freeze."];
   yield* checkHolders(model, leases);
+  yield* checkDependents(model.ledger);
   yield* checkRenewals(model, delivery, leases);
   for (const event of events) yield* checkConsequences(model, event);
 }

@@ -5,6 +5,7 @@ import { checkAnswer } from "./answers.ts";
 import { Brakes } from "./brakes.ts";
 import { checkCommit, checkQueueOrder } from "./commits.ts";
 import { Decisions } from "./decisions.ts";
+import { Loosening } from "./loosening.ts";
 import { Schedules } from "./schedules.ts";
 import { Trace } from "./trace.ts";
 
@@ -18,9 +19,12 @@ export class Model {
   /** When each live allocation lapses. Heartbeats leave no events, so this comes from the table. */
   leases = new Map();
   frozen = false;
+  /** The tasks for later whose time no claim has seen pass. That leaves no event either. */
+  asleep = new Set();
   schedules = new Schedules();
   failure;
   #brakes = new Brakes();
+  #loosening = new Loosening();
   #decisions = new Decisions();
   #trace = new Trace();
   #only;
@@ -35,20 +39,22 @@ export class Model {
     this.failure = { promise, detail, taskId, trace: this.#trace.about(this.ledger, taskId, detail) };
   }
 
-  committed(delivery, { events, leases, frozen }) {
+  committed(delivery, { events, leases, frozen, asleep }) {
+    this.asleep = asleep;
     const { request } = delivery;
     for (const event of events) {
       const { taskId } = event;
       this.#trace.event(request, event);
       this.events.push(event);
       const ours = [
-        ...checkQueueOrder(this.ledger, request, event),
+        ...checkQueueOrder(this, request, event),
         ...this.#brakes.check(this, event),
         ...this.schedules.check(this.ledger, event),
       ];
       ours.push(...this.#decisions.check(this, request, event));
+      const loosened = this.#loosening.watch(this.ledger, event);
       for (const { promise, detail } of enter(this.ledger, event)) this.breach(promise, detail, taskId);
-      for (const [promise, detail] of ours) this.breach(promise, detail, taskId);
+      for (const [promise, detail] of [...ours, ...loosened()]) this.breach(promise, detail, taskId);
     }
     // A request may first commit what has come due. That is the board's doing, and not the request's.
     const own = events.filter(({ actor }) => actor === request.agent);

@@ -21,6 +21,7 @@ async function runObserved({ d1, model }, statements, delivery) {
     .prepare(
       `select (select json_group_array(json_array(seq, at, type, actor, taskId, json(data))) from events where seq > ?) as events,
         (select json_group_array(json_array(id, expiresAt)) from allocations where endedAt is null) as leases,
+        (select json_group_array(id) from tasks where status = 'queued' and notBefore > wokenAt) as asleep,
         exists (select 1 from upkeep where kind = 'freeze') as frozen`,
     )
     .bind(model.ledger.seq);
@@ -29,7 +30,12 @@ async function runObserved({ d1, model }, statements, delivery) {
   const events = JSON.parse(seen.events).map(([seq, at, type, actor, taskId, data]) => {
     return { seq, at: new Date(at).toISOString(), type, actor, taskId: taskId ?? undefined, data };
   });
-  model.committed(delivery, { events, leases: new Map(JSON.parse(seen.leases)), frozen: seen.frozen === 1 });
+  model.committed(delivery, {
+    events,
+    leases: new Map(JSON.parse(seen.leases)),
+    frozen: seen.frozen === 1,
+    asleep: new Set(JSON.parse(seen.asleep)),
+  });
   return results;
 }
 

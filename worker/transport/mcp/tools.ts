@@ -14,7 +14,17 @@ function offeredTo(name: OperationName): readonly Role[] {
 }
 
 /** For the program that runs a model: the model itself does not know what it spends, or when its provider fails. */
-const RUNNER_FIELDS = ["spent", "peek", "supervised", "asSupervisor", "baseline", "wakeOnMail", "outage", "attach"];
+const RUNNER_FIELDS = [
+  "spent",
+  "peek",
+  "confirm",
+  "supervised",
+  "asSupervisor",
+  "baseline",
+  "wakeOnMail",
+  "outage",
+  "attach",
+];
 
 function describeTool(name: OperationName, whole: JsonSchema, role: Role): Tool {
   const { method, summary }: Operation = operations[name];
