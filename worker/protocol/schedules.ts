@@ -3,14 +3,16 @@ import { id, time } from "./common.ts";
 import { taskInput } from "./tasks.ts";
 
 /** A task's fields, less those that name one moment or another task. */
-export const taskTemplate = taskInput.omit({ parent: true, dependsOn: true, notBefore: true, dueAt: true }).extend({
-  dueInSeconds: z
-    .int()
-    .min(1)
-    .max(366 * 86_400)
-    .optional()
-    .describe("Sets `dueAt` this long after it is filed."),
-});
+export const taskTemplate = taskInput
+  .omit({ parent: true, dependsOn: true, notBefore: true, dueAt: true, lesson: true })
+  .extend({
+    dueInSeconds: z
+      .int()
+      .min(1)
+      .max(366 * 86_400)
+      .optional()
+      .describe("Sets `dueAt` this long after it is filed."),
+  });
 export type TaskTemplate = z.infer<typeof taskTemplate>;
 
 export const schedule = z.object({

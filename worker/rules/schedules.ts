@@ -48,8 +48,9 @@ function expectTimeZone(timeZone: string): void {
 function firstOccurrence(timing: Timing, now: number): number {
   const form = "Write minute, hour, day, month and weekday, such as 0 9 * * MON-FRI.";
   expectTimeZone(timing.timeZone);
-  // The library would take it for a date, and fire once.
-  if (timing.cron.includes(":")) refuseField("invalid", "cron", `it is not a cron line. ${form}`);
+  // The library would also take a date, on which to fire once.
+  const shaped = /^(@\w+|\S+(\s+\S+){4})$/.test(timing.cron);
+  if (!shaped || timing.cron.includes(":")) refuseField("invalid", "cron", `it is not a cron line. ${form}`);
   let next: number | null;
   try {
     next = nextOccurrence(timing, now);

@@ -31,6 +31,16 @@ export function parseJson(text: string): Json {
   }
 }
 
+function opensJson(text: string): boolean {
+  return /^\s*[[{]/.test(text);
+}
+
+/** A task's input or output. A program will read it, so broken JSON must not pass as text. */
+export const DATA_READER = {
+  value: "json",
+  parse: (text: string): Json => (opensJson(text) ? parseJson(text) : parseLoose(text)),
+};
+
 /** JSON where it is that, and otherwise text. A commit such as 1234e56, or an id too long for a double, stays text. */
 export function parseLoose(text: string): Json {
   try {
@@ -39,7 +49,7 @@ export function parseLoose(text: string): Json {
     return typeof value === "number" && !exact && String(value) !== text ? text : value;
   } catch (error) {
     // Taking all of it for text would hide the slip.
-    if (/^\s*[[{]/.test(text) && (error as Error).message.includes(INEXACT)) throw error;
+    if (opensJson(text) && (error as Error).message.includes(INEXACT)) throw error;
     return text;
   }
 }

@@ -23,7 +23,8 @@ test("a null for an optional field counts as absent, at any depth, and stays whe
 test("an integer that a double cannot hold is refused wherever it is written, and other numbers are not", async () => {
   const board = await newBoard();
   const worker = await board.agent("worker");
-  const id = await take(worker, await board.add("Count"));
+  // A run of refused calls counts as no-ops.
+  const id = await take(worker, await board.add("Count", { budget: { noops: 20 } }));
   const { effect } = await worker.requestEffect({ id, target: "mail:send" });
   const post = async (path, body) => {
     const headers = { authorization: `Bearer ${worker.token}` };

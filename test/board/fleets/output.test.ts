@@ -15,7 +15,10 @@ async function holding(fields, claim) {
 test("an output that fails its schema leaves the task with its worker, and one that fits finishes it", async () => {
   const { worker, id } = await holding({ checks });
   const missing = await worker.submit({ id, summary: "billing" });
-  expect(missing).toMatchObject({ task: { status: "active" }, checks: [{ evidence: /gave no `output`/ }] });
+  expect(missing).toMatchObject({
+    task: { status: "active" },
+    checks: [{ evidence: expect.stringContaining("gave no `output`") }],
+  });
   await worker.reread({ id });
   const wrong = await worker.submit({ id, output: { queue: "sales" } });
   expect(wrong.checks[0].evidence).toBe('output/queue: Instance does not match any of ["billing","bugs"].');

@@ -5,6 +5,8 @@ import { newBoard, refusal } from "../../support/board.ts";
 const HOUR = 3_600;
 const hourly = { name: "digest", cron: "0 * * * *", task: { title: "Write the digest", dueInSeconds: 600 } };
 
+const stuck = async (admin) => (await admin.attention()).items.filter(({ kind }) => kind === "schedule");
+
 async function scheduled(schedule = hourly, startAt = undefined) {
   const board = await newBoard();
   if (startAt) board.clock.now = Date.parse(startAt);
@@ -57,15 +59,15 @@ test.each([
 test("none is filed while the last is open, which the operator hears of until it closes", async () => {
   const { admin, pass } = await scheduled({ ...hourly, task: { title: "Write the digest" } });
   const [{ id }] = await pass(HOUR);
-  expect((await admin.attention()).items).toEqual([]);
+  expect(await stuck(admin)).toEqual([]);
   expect(await pass(HOUR)).toHaveLength(1);
-  const { items } = await admin.attention();
+  const items = await stuck(admin);
   expect(items).toMatchObject([{ kind: "schedule", reason: "open", taskId: id, title: "The schedule digest" }]);
   await pass(HOUR);
-  expect((await admin.attention()).items).toEqual(items);
+  expect(await stuck(admin)).toEqual(items);
   expect((await refusal(admin.runSchedule({ name: "digest" }))).code).toBe("wrong_status");
   await admin.cancel({ id });
-  expect((await admin.attention()).items).toEqual([]);
+  expect(await stuck(admin)).toEqual([]);
   expect(await pass(HOUR)).toHaveLength(2);
 });
 
@@ -90,11 +92,9 @@ test("a template that the board has come to refuse is reported, and holds up no 
   await admin.setSchedule({ ...hourly, name: "a-report", task: { title: "Report", assignee: name } });
   await admin.updateAgent({ name, role: "observer" });
   expect(await pass(HOUR)).toMatchObject([{ title: "Write the digest" }]);
-  expect((await admin.attention()).items).toMatchObject([
-    { reason: "refused", detail: expect.stringContaining("task.assignee") },
-  ]);
+  expect(await stuck(admin)).toMatchObject([{ reason: "refused", detail: expect.stringContaining("task.assignee") }]);
   await admin.setSchedule({ name: "a-report", task: { title: "Report" } });
-  expect((await admin.attention()).items).toEqual([]);
+  expect(await stuck(admin)).toEqual([]);
 });
 
 test("a schedule that could never file is refused by the field at fault", async () => {
@@ -109,4 +109,14 @@ test("a schedule that could never file is refused by the field at fault", async 
   ];
   for (const [field, slip] of slips)
     expect((await refusal(admin.setSchedule({ ...hourly, ...slip }))).field).toBe(field);
+});
+
+test("a template is judged by its project's defaults, so one that they spoil cannot break the sweep", async () => {
+  const { admin, pass } = await scheduled();
+  await admin.updatePolicy({ allowSelfAttested: true });
+  await admin.putProject({ name: "shop", defaultChecks: [{ kind: "output", schema: {} }] });
+  await admin.setSchedule({ ...hourly, name: "stock", task: { title: "Count the stock", project: "shop" } });
+  await admin.updatePolicy({ allowSelfAttested: false });
+  expect(await pass(HOUR)).toMatchObject([{ title: "Write the digest" }]);
+  expect((await admin.getSchedule({ name: "stock" })).schedule.fault).toContain("task.checks");
 });

@@ -1,4 +1,3 @@
-import type { Role } from "../../protocol/agents.ts";
 import type { TaskTemplate } from "../../protocol/schedules.ts";
 import type { LoadedTask } from "../../rules/model.ts";
 import { Refusal } from "../../rules/refusal.ts";
@@ -8,6 +7,8 @@ import { attempt } from "../../runtime/attempts.ts";
 import type { Call } from "../../runtime/call.ts";
 import type { Context } from "../../runtime/context.ts";
 import { rolesOf } from "../../store/agents.ts";
+import { settingsByName } from "../../store/projects/settings.ts";
+import type { Results } from "../../store/query.ts";
 import { dueSchedules, scheduleUnchanged, storeSchedule } from "../../store/schedules.ts";
 import { draftProposal, TRIAL_IDS } from "../tasks/proposals.ts";
 
@@ -16,10 +17,19 @@ const FILED_PER_SWEEP = 10;
 
 export const inTemplate = (): string => "task.";
 
+/** The assignees and projects that these templates name. */
+export function namedBy(templates: TaskTemplate[]) {
+  return {
+    roles: rolesOf(templates.flatMap(({ assignee }) => assignee ?? [])),
+    projects: settingsByName(templates.flatMap(({ project }) => project ?? [])),
+  };
+}
+
 /** Refuses a template that could not be filed as things stand. */
-export function tryTemplate(ctx: Context, template: TaskTemplate, roles: ReadonlyMap<string, Role>): void {
+export function tryTemplate(ctx: Context, template: TaskTemplate, named: Results<ReturnType<typeof namedBy>>): void {
+  const draft = ctx.draft({ tasks: [], allocations: [], projects: named.projects });
   const proposal = { entries: [taskFrom(template, null, ctx.now)], at: inTemplate };
-  proposeTasks(ctx.draft(), proposal, { edges: [], roles, childCounts: new Map(), openProposals: 0 }, TRIAL_IDS);
+  proposeTasks(draft, proposal, { edges: [], roles: named.roles, childCounts: new Map(), openProposals: 0 }, TRIAL_IDS);
 }
 
 /** The policy or an assignee may have changed since the template was taken, and that must not stop the others. */
@@ -38,9 +48,9 @@ export function fileDueSchedules(call: Call): Promise<number> {
   return attempt(call.asBoard(), async (ctx) => {
     const { due } = await ctx.load({ due: dueSchedules(ctx.now, FILED_PER_SWEEP) });
     if (due.length === 0) return 0;
-    const assignees = due.flatMap(({ task }) => task.assignee ?? []);
-    const { roles } = assignees.length > 0 ? await ctx.load({ roles: rolesOf(assignees) }) : { roles: new Map() };
-    const faults = new Map(due.map((one) => [one, one.openTaskId === null ? faultOf(ctx, one.task, roles) : null]));
+    const naming = due.map(({ task }) => task).filter(({ assignee, project }) => assignee ?? project);
+    const named = naming.length > 0 ? await ctx.load(namedBy(naming)) : { roles: new Map(), projects: new Map() };
+    const faults = new Map(due.map((one) => [one, one.openTaskId === null ? faultOf(ctx, one.task, named) : null]));
     const ready = due.filter((one) => one.openTaskId === null && !faults.get(one));
 
     const entries = ready.map(({ task, nextAt }) => taskFrom(task, nextAt, ctx.now));

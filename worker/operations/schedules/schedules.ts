@@ -5,7 +5,6 @@ import { type LoadedSchedule, presentSchedule, recordFiling, reviseSchedule, tas
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { pageOf, rowsToRead } from "../../runtime/paging.ts";
-import { rolesOf } from "../../store/agents.ts";
 import {
   deleteSchedule,
   scheduleByName,
@@ -14,7 +13,7 @@ import {
   storeSchedule,
 } from "../../store/schedules.ts";
 import { draftProposal } from "../tasks/proposals.ts";
-import { inTemplate, tryTemplate } from "./filing.ts";
+import { inTemplate, namedBy, tryTemplate } from "./filing.ts";
 
 async function loadSchedule(ctx: Context, name: string): Promise<LoadedSchedule> {
   const { found } = await ctx.load({ found: scheduleByName(name) });
@@ -23,12 +22,9 @@ async function loadSchedule(ctx: Context, name: string): Promise<LoadedSchedule>
 
 export const setSchedule: Handler<"setSchedule"> = async (ctx, input) => {
   const { name, task } = input;
-  const { before, roles } = await ctx.load({
-    before: scheduleByName(name),
-    roles: rolesOf(task?.assignee ? [task.assignee] : []),
-  });
+  const { before, ...named } = await ctx.load({ before: scheduleByName(name), ...namedBy(task ? [task] : []) });
   const after = reviseSchedule(before, input, ctx.now);
-  if (task) tryTemplate(ctx, task, roles);
+  if (task) tryTemplate(ctx, task, named);
   const schedule = presentSchedule(after);
   const draft = ctx.draft();
   draft.log("schedule.set", null, { schedule });

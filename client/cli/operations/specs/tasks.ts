@@ -1,7 +1,7 @@
 import { status } from "../../../../worker/protocol/tasks.ts";
 import { operations } from "../../../sdk/index.ts";
 import type { Flag } from "../../input/flags.ts";
-import { append, parseJson } from "../../input/values.ts";
+import { append, DATA_READER, parseJson } from "../../input/values.ts";
 import { showCounts, showGraph } from "../../views/overview.ts";
 import { showContracts, showPlanned, showProposed, showSimilar, showTask, showTasks } from "../../views/tasks.ts";
 import type { Specs } from "../spec.ts";
@@ -13,6 +13,7 @@ export const taskFields = {
   constraints: { about: "A rule that every brief repeats word for word." },
   checks: { about: "What must pass for it to be done; policy's defaultChecks by default." },
   budget: { about: "Its limits; policy's defaultBudget fills in the rest." },
+  input: { reader: DATA_READER },
   labels: { about: "A label, which claims can ask for." },
   assignee: { about: "The only agent that may take it." },
   parent: { about: "The task that this one is part of." },

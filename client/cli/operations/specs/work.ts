@@ -1,7 +1,7 @@
 import { count } from "../../../common/terminal/format.ts";
 import type { Flag } from "../../input/flags.ts";
 import type { Fields } from "../../input/values.ts";
-import { append, merge, splitPair } from "../../input/values.ts";
+import { append, DATA_READER, merge, splitPair } from "../../input/values.ts";
 import { showAllocation, showAllocations } from "../../views/allocations.ts";
 import { showDemand } from "../../views/overview.ts";
 import { showSpawned, showStatus } from "../../views/tasks.ts";
@@ -86,7 +86,10 @@ export const workSpecs: Specs = {
   },
   submit: {
     examples: ['muster submit 7 --summary "Fixed the race in the session cache."'],
-    fields: { summary: { about: "What you did, for the verifier and for tasks that depend on this one." } },
+    fields: {
+      output: { reader: DATA_READER },
+      summary: { about: "What you did, for the verifier and for tasks that depend on this one." },
+    },
     show: showSubmit,
     declines: ({ task, deferred }) => !deferred && task.status !== "done" && task.status !== "verifying",
   },
