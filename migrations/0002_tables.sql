@@ -105,6 +105,31 @@ CREATE TABLE `console_sessions` (
 	`expiresAt` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `storage_probe` (
+	`filler` text
+);
+--> statement-breakpoint
+CREATE TABLE `storage_warning` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`since` integer NOT NULL,
+	`megabytes` integer NOT NULL,
+	`limitMegabytes` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `kept_effects` (
+	`id` integer NOT NULL,
+	`taskId` integer NOT NULL,
+	`allocationId` integer NOT NULL,
+	`agent` text NOT NULL,
+	`target` text NOT NULL,
+	`onceKey` text PRIMARY KEY NOT NULL,
+	`happened` integer,
+	`createdAt` integer NOT NULL,
+	`settledAt` integer,
+	`settledBy` text,
+	`result` text
+);
+--> statement-breakpoint
 CREATE TABLE `refused_effects` (
 	`taskId` integer NOT NULL,
 	`effectId` integer NOT NULL,
@@ -130,6 +155,7 @@ ALTER TABLE `tasks` ADD `mayChange` text DEFAULT '[]' NOT NULL;--> statement-bre
 ALTER TABLE `tasks` ADD `once` text DEFAULT '{}' NOT NULL;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `input` text;--> statement-breakpoint
 ALTER TABLE `tasks` ADD `output` text;--> statement-breakpoint
+ALTER TABLE `tasks` ADD `prunedAt` integer;--> statement-breakpoint
 CREATE INDEX `tasks_claimable` ON `tasks` (`project`,`assignee`,`requires`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt);--> statement-breakpoint
 CREATE INDEX `tasks_claimable_labels` ON `tasks` (`project`,`assignee`,requires || labels,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and labels != '[]';--> statement-breakpoint
 CREATE INDEX `tasks_ready_scoped` ON `tasks` (`project`,`priority`,case when dueAt is null then 9007199254740991 else dueAt end) WHERE status = 'queued' and blocked = 0 and (notBefore is null or notBefore <= wokenAt) and scopePrefixes != '[]';--> statement-breakpoint
@@ -146,13 +172,22 @@ DROP INDEX `imports_source`;--> statement-breakpoint
 DROP INDEX `imports_system`;--> statement-breakpoint
 ALTER TABLE `imports` ADD `project` text DEFAULT '' NOT NULL;--> statement-breakpoint
 ALTER TABLE `imports` ADD `listing` text;--> statement-breakpoint
+ALTER TABLE `imports` ADD `rev` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 CREATE UNIQUE INDEX `imports_source` ON `imports` (`system`,`sourceId`,`project`);--> statement-breakpoint
 CREATE INDEX `imports_system` ON `imports` (`system`,`project`);--> statement-breakpoint
 ALTER TABLE `agents` ADD `effectTargets` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `projects` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE `agents` ADD `skills` text DEFAULT '[]' NOT NULL;--> statement-breakpoint
+ALTER TABLE `board` ADD `skippedTaskIds` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `board` ADD `prunedThrough` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `board` ADD `prunedBefore` integer;--> statement-breakpoint
+ALTER TABLE `board` ADD `prunings` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `upkeep` ADD `taskIdsAfter` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `webhook_look` ADD `seq` integer;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `unseen` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `refusals` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `parkedUntil` integer;--> statement-breakpoint
-CREATE INDEX `allocations_parked` ON `allocations` (`parkedUntil`) WHERE parkedUntil is not null;
+CREATE INDEX `allocations_parked` ON `allocations` (`parkedUntil`) WHERE parkedUntil is not null;--> statement-breakpoint
+CREATE INDEX `turns_message` ON `turns` (`messageId`);--> statement-breakpoint
+CREATE INDEX `lookalikes_other` ON `lookalikes` (`otherId`);--> statement-breakpoint
+CREATE INDEX `effects_allocation` ON `effects` (`allocationId`);

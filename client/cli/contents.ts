@@ -102,6 +102,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     webhook: "Test the webhook.",
     audit: "Check the board against its event log.",
     sweep: "End lapsed leases and run due checks now.",
+    storage: "Show the database's size and its limit.",
     export: "Write a consistent copy of the board.",
     restore: "Load an export into an empty board.",
     recover: "Make the board safe after a Time Travel restore.",

@@ -22,7 +22,7 @@ export async function startServing(options: ServeOptions): Promise<ServedBoard> 
   const listeners = SIGNALS.flatMap((signal) => process.listeners(signal));
   const dataDir = resolve(options.data ?? join(musterHome(), "board"));
   const secrets = Object.entries(process.env).filter(([name]) =>
-    /^MUSTER_(CLOSED|HTTP_HEADERS|WEBHOOK_\w+)$/.test(name),
+    /^MUSTER_(CLOSED|STORAGE_MB|HTTP_HEADERS|WEBHOOK_\w+)$/.test(name),
   );
   const board = await startBoard({
     port: options.port,

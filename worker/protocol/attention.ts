@@ -20,6 +20,7 @@ export const attentionKind = z.enum([
   "runner",
   "schedule",
   "budget",
+  "storage",
 ]);
 export type AttentionKind = z.infer<typeof attentionKind>;
 

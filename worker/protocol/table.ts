@@ -16,6 +16,7 @@ import { projectOperations } from "./operations/projects.ts";
 import { reviewOperations } from "./operations/review.ts";
 import { scheduleOperations } from "./operations/schedules.ts";
 import { sessionOperations } from "./operations/sessions.ts";
+import { storageOperations } from "./operations/storage.ts";
 import { sweepOperations } from "./operations/sweep.ts";
 import { taskOperations } from "./operations/tasks.ts";
 import { workOperations } from "./operations/work.ts";
@@ -41,6 +42,7 @@ export const operations = {
   ...sweepOperations,
   ...importOperations,
   ...backupOperations,
+  ...storageOperations,
   ...projectOperations,
 };
 

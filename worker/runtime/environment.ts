@@ -17,6 +17,8 @@ export interface Env {
   MUSTER_WEBHOOK_SECRET?: string;
   /** Secret: while it is set, the board serves only the admin's export, restore and recover. */
   MUSTER_CLOSED?: string;
+  /** Secret: how many megabytes the database may hold, if not what the Free plan allows. */
+  MUSTER_STORAGE_MB?: string;
 }
 
 /** All that operations take from the outside world. Tests replace the clock, `fetch` and the rest. */

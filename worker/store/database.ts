@@ -26,6 +26,8 @@ function compile(statement: SQL, params: unknown[]): string {
 /** One request's way to D1. Each call is one atomic batch, and one round trip. */
 export class Database {
   trips = 0;
+  /** The database's size after the last batch. */
+  sizeBytes = 0;
   readonly #d1: D1Database;
 
   constructor(d1: D1Database) {
@@ -44,6 +46,7 @@ export class Database {
     const results = await this.#d1.batch<Row>(statements).catch((error: unknown) => {
       throw classify(error);
     });
+    this.sizeBytes = results.at(-1)?.meta.size_after ?? this.sizeBytes;
     const rows = results.slice(writes.length);
     return Object.fromEntries(
       named.map(([name, query]) => [name, query.decode((query.sql && rows.shift()?.results) ?? [])]),

@@ -23,8 +23,14 @@ export function classify(error: unknown): unknown {
       retryAfterSeconds: 900,
     });
   }
-  if (/Exceeded maximum DB size/i.test(text))
-    return new Refusal("unavailable", "The database is full.", { retryAfterSeconds: 900 });
+  if (/Exceeded maximum DB size|SQLITE_FULL/i.test(text)) {
+    const hint = "An operator must run `muster prune --before DATE`, or free some of a local board's disk.";
+    return new Refusal("unavailable", "The database is full.", { hint, retryAfterSeconds: 900 });
+  }
+  if (/SQLITE_CORRUPT|SQLITE_NOTADB/.test(text)) {
+    const hint = "An operator must restore an export into a new board.";
+    return new Refusal("unavailable", "The database is damaged.", { hint, retryAfterSeconds: 900 });
+  }
   if (/SQLITE_TOOBIG/.test(text)) return new Refusal("too_large", "This change is too large to store at once.");
   return error;
 }

@@ -34,7 +34,7 @@ export function importsOfTasks(taskIds: number[]): Query<KnownImport[]> {
 }
 
 export function importUpdates(updates: ImportUpdate[]): SQL {
-  return sql`update imports set sourceId = coalesce(j.value ->> 'sourceId', sourceId),
+  return sql`update imports set rev = rev + 1, sourceId = coalesce(j.value ->> 'sourceId', sourceId),
       listing = coalesce(j.value ->> 'listing', listing)
     from json_each(${asJson(updates)}) j where imports.taskId = j.value ->> 'taskId'`;
 }

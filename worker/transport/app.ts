@@ -10,6 +10,7 @@ import type { Env, Services } from "../runtime/environment.ts";
 import { SightingReporter } from "../runtime/presence.ts";
 import { RateLimiter } from "../runtime/rate-limit.ts";
 import { checkHealth } from "../runtime/serving.ts";
+import { WriteCheck } from "../runtime/write-check.ts";
 import { servicesFor } from "../services.ts";
 import { consoleAsset } from "./console.ts";
 import { bearerToken, gatherInput } from "./input.ts";
@@ -28,6 +29,7 @@ export type App = Hono<{ Bindings: Env }>;
 export function createApp(overrides: Partial<Services> = {}): App {
   const app: App = new Hono();
   const limiter = new RateLimiter();
+  const writeCheck = new WriteCheck();
   const sightings = new SightingReporter();
   const servicesOf = (c: Exchange): Services => {
     const services: Services = {
@@ -50,7 +52,9 @@ export function createApp(overrides: Partial<Services> = {}): App {
 
   app.get("/healthz", async (c) => {
     credentialFor(c.env, "none");
-    return c.json(await checkHealth(servicesOf(c)));
+    const health = await checkHealth(servicesOf(c));
+    await writeCheck.expectWritable(servicesOf(c));
+    return c.json(health);
   });
   app.get("/openapi.json", (c) => {
     openApi ??= JSON.stringify(openApiDocument());
@@ -94,6 +98,10 @@ export function createApp(overrides: Partial<Services> = {}): App {
         problemDocument("not_found", `There is no ${c.req.method} route at this path.`, { hint: "See /openapi.json." }),
       ),
   );
-  app.onError((error, c) => problemResponse(problemOf(error, `${c.req.method} ${routePath(c)}`)));
+  app.onError((error, c) => {
+    const problem = problemOf(error, `${c.req.method} ${routePath(c)}`);
+    if (problem.status >= 500) writeCheck.doubt();
+    return problemResponse(problem);
+  });
   return app;
 }

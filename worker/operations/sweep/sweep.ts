@@ -1,12 +1,14 @@
 import type { ProblemExtras } from "../../protocol/problems.ts";
 import type { Output } from "../../protocol/table.ts";
 import { Refusal } from "../../rules/refusal.ts";
+import { fullness } from "../../rules/storage.ts";
 import { earliest } from "../../rules/values.ts";
 import { Call } from "../../runtime/call.ts";
 import { IDEMPOTENCY_MS } from "../../runtime/context.ts";
 import type { Services } from "../../runtime/environment.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { expireAttachments } from "../../store/attachments.ts";
+import { noteFullness } from "../../store/storage/size.ts";
 import { deleteOldIdempotencyRecords, nextSweepAt } from "../../store/sweep.ts";
 import { postAttention } from "../attention/webhook.ts";
 import { reviewChains } from "../mail/chains.ts";
@@ -32,7 +34,8 @@ export async function sweepBoard(
   const reviewAt = await reviewChains(call);
   const postAt = await postAttention(call);
   const now = services.now();
-  const { forgotten, expired, next } = await call.db.batch([], {
+  const size = fullness(call.db.sizeBytes, services.env.MUSTER_STORAGE_MB);
+  const { forgotten, expired, next } = await call.db.batch([noteFullness(size, now)], {
     forgotten: deleteOldIdempotencyRecords(now - IDEMPOTENCY_MS, FORGOTTEN_PER_SWEEP),
     ...expireAttachments(now, EXPIRED_PER_SWEEP),
     next: nextSweepAt(),

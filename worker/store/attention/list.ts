@@ -7,6 +7,7 @@ import { FREE_OUTAGES } from "../../rules/work/leases.ts";
 import { UNSETTLED } from "../effects.ts";
 import { each, mapQuery, plainRows, type Query, raw } from "../query.ts";
 import { OPEN_LAST_TASK } from "../schedules.ts";
+import { nearlyFull } from "../storage/size.ts";
 import { lineage, OPEN, OUT_OF_MONEY } from "../tasks/graph.ts";
 import { PROPOSALS } from "./fan-outs.ts";
 import { haltedRunners, unattendedWork } from "./halts.ts";
@@ -64,6 +65,7 @@ const SOURCES: Source[] = [
         reachedAt as since, nullif(project, '') as reason
       from daily_spend indexed by daily_spend_reached where reachedAt is not null and until > ${now}`,
   },
+  { kind: "storage", rows: nearlyFull },
   { kind: "question", rows: escalations("= 'question'") },
   { kind: "escalation", rows: escalations("!= 'question'") },
   {

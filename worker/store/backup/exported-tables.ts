@@ -19,7 +19,8 @@ export const LEFT_OUT: { name: RegExp; because: string }[] = [
   { name: /^metric_totals$/, because: "a scrape counts them again from the log" },
   { name: /^console_sessions$/, because: "nobody is signed in to a restored board" },
   { name: /^halts$/, because: "they describe runners that are at work on another board" },
-  { name: /^guards$/, because: "it is always empty" },
+  { name: /^storage_warning$/, because: "the sweep measures the database again" },
+  { name: /^(guards|storage_probe)$/, because: "they are always empty" },
   { name: /^(upkeep|pending_links)$/, because: "they describe exports and restores of one database" },
   { name: /^(d1_migrations$|sqlite_|_cf_)/, because: "they are the platform's" },
 ];

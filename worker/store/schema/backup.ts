@@ -14,6 +14,8 @@ export const backupState = sqliteTable("upkeep", {
   /** Of a restore in progress: the rows loaded, and the last task indexed for search. */
   loaded: whole().default(0),
   indexed: whole().default(0),
+  /** Of the last restore: new task ids come after this one. */
+  taskIdsAfter: whole().default(0),
 });
 
 /** During a restore: references to rows of the same table, which are set once all rows have arrived. */

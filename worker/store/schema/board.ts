@@ -13,6 +13,13 @@ export const board = sqliteTable(
     rev: whole(),
     policy: jsonOf<Partial<Policy>>().notNull(),
     lastTaskId: whole(),
+    /** How many task ids were passed over after restores, so that an id still tells how many tasks came before. */
+    skippedTaskIds: whole().default(0),
+    /** The log is whole after this `seq`. */
+    prunedThrough: whole().default(0),
+    prunedBefore: integer(),
+    /** Rises with each batch that prunes, which an export under way must not miss. */
+    prunings: whole().default(0),
   },
   () => [check("board_single", sql`id = 1`)],
 );

@@ -18,6 +18,8 @@ export const imports = sqliteTable(
     project: text().notNull().default(""),
     /** Null means as its `task.proposed` event has it. */
     listing: jsonOf<Listing>(),
+    /** Rises when its text changes, which an export must notice. */
+    rev: whole().default(0),
   },
   (t) => [
     uniqueIndex("imports_source").on(t.system, t.sourceId, t.project),

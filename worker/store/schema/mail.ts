@@ -93,6 +93,7 @@ export const turns = sqliteTable(
   },
   (t) => [
     index("turns_agent").on(t.agent),
+    index("turns_message").on(t.messageId),
     index("turns_counted")
       .on(sql.raw(hourOf("openedAt")), t.kind, t.busy, t.sender, t.agent)
       .where(sql`counted = 1`),

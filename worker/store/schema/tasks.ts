@@ -89,6 +89,7 @@ export const tasks = sqliteTable(
     once: field<"once">().notNull().default({}),
     input: field<"input">(),
     output: field<"output">(),
+    prunedAt: integer(),
   },
   (t) => [
     index("tasks_status").on(t.status),
@@ -150,7 +151,7 @@ export const dependencies = sqliteTable(
 export const lookalikes = sqliteTable(
   "lookalikes",
   { taskId: taskRef().notNull(), otherId: taskRef().notNull() },
-  (t) => [primaryKey({ columns: [t.taskId, t.otherId] })],
+  (t) => [primaryKey({ columns: [t.taskId, t.otherId] }), index("lookalikes_other").on(t.otherId)],
 );
 
 /** A mark for each value that a task's state or watched facts ever held. */

@@ -62,8 +62,25 @@ export const effects = sqliteTable(
     uniqueIndex("effects_once").on(t.onceKey).where(sql`onceKey is not null and happened is not 0`),
     index("effects_unsettled").on(t.taskId).where(sql`onceKey is not null and happened is null`),
     index("effects_task").on(t.taskId),
+    // Without it, pruning an allocation would scan the table for what refers to it.
+    index("effects_allocation").on(t.allocationId),
   ],
 );
+
+/** Effects that still hold their once-only key, though their task was pruned or was lost in a restore. */
+export const keptEffects = sqliteTable("kept_effects", {
+  id: whole(),
+  taskId: whole(),
+  allocationId: whole(),
+  agent: text().notNull(),
+  target: text().notNull(),
+  onceKey: text().primaryKey(),
+  happened: integer({ mode: "boolean" }),
+  createdAt: whole(),
+  settledAt: integer(),
+  settledBy: text(),
+  result: jsonOf<Json>(),
+});
 
 /** Which effect held a once-only key when a task asked for it. The task cannot finish until that effect is settled. */
 export const refusedEffects = sqliteTable(

@@ -336,6 +336,7 @@ export const LESSONS: { [Name in OperationName]?: Lesson<Input<Name>> } = {
     example: { dropTokens: true },
     refuses: ["wrong_status"],
   },
+  getStorage: { about: "The attention list has an item while `warn` is true.", example: {} },
   goAhead: {
     about: "A restored board does not know what happened after its copy was made.",
     example: {},

@@ -16,6 +16,7 @@ import { projectSpecs } from "./projects.ts";
 import { reviewSpecs } from "./review.ts";
 import { scheduleSpecs } from "./schedules.ts";
 import { sessionSpecs } from "./sessions.ts";
+import { storageSpecs } from "./storage.ts";
 import { sweepSpecs } from "./sweep.ts";
 import { taskSpecs } from "./tasks.ts";
 import { workSpecs } from "./work.ts";
@@ -62,5 +63,6 @@ export const specs: Specs = {
   ...sweepSpecs,
   ...importSpecs,
   ...backupSpecs,
+  ...storageSpecs,
   ...projectSpecs,
 };
