@@ -22,7 +22,6 @@ const OUTCOMES = [
   "task.escalated",
   "effect.settled",
   "schedule.filed",
-  "schedule.skipped",
   "spawn: ok",
   "step: allocation_ended",
 ];

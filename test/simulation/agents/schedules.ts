@@ -5,7 +5,7 @@ const NAMES = ["report", "cleanup"];
 /** An operator who changes, pauses and runs schedules, while sweeps race to file them. */
 export async function schedulerTurn(world) {
   const { random, admin } = world;
-  await world.scheduler.sleep(random.between(3_000, 25_000));
+  await world.scheduler.sleep(random.between(1_000, 6_000));
   const name = random.pick(NAMES);
   const send = (operation, input) => world.send(admin, operation, input);
   const last = world.model.schedules.lastTaskId(name);
@@ -18,7 +18,7 @@ export async function schedulerTurn(world) {
     [3, () => send("setSchedule", { name, ...template(), paused: random.chance(0.15) })],
     [1, () => send("runSchedule", { name })],
     [0.2, () => send("removeSchedule", { name })],
-    [3, () => last && send("cancel", { id: last })],
+    [2, () => last && send("cancel", { id: last })],
     [8, () => Promise.all([send("sweep"), send("sweep")])],
   ]);
 }
