@@ -8,7 +8,7 @@ const board = sharedBoard();
 const { add, task, events } = board;
 
 const words = (line) => line.split(" ");
-/** The last two are the lines of the first release's overnight guide. `run` is a command that each may run. */
+/** The last two are the lines of the first release's overnight guide. */
 const WAYS = {
   "--harness claude": { work: words("--harness claude"), review: words("--harness claude"), turnUsd: 0.044 },
   "--harness codex": { work: words("--harness codex"), review: words("--harness codex"), turnUsd: 0.165 },
@@ -36,6 +36,7 @@ describe.skipIf(!hasHarnesses()).each(Object.entries(WAYS))("with %s", (_name, {
     const { escalation, spent, state } = await task(id);
     const { turns } = model.served;
     expect(escalation.reason).toBe("budget");
+    expect(escalation.trace.calls.join("\n")).toContain("touch file-4");
     expect(turns).toBeGreaterThan(5);
     expect(turns).toBeLessThanOrEqual(8);
     expect([turns - 1, turns]).toContain(spent.tokens / TURN_TOKENS);
