@@ -24,7 +24,21 @@ async function exchange(board, operation, { role = operation.roles[0], path, que
   });
   const reply = await response.json();
   await board.settle();
-  return { status: response.status, reply, wrote: board.cost().written };
+  const wrote = board.cost().written;
+  const counted = !response.ok && wrote > 0 && operation.path.startsWith("/v1/allocations/");
+  if (counted) await undoCounting(board, reply, wrote);
+  return { status: response.status, reply, wrote: counted ? 0 : wrote };
+}
+
+/** A holder's refused call leaves its count of refusals, and its spend if it had any. It may leave nothing else. */
+async function undoCounting(board, { spentCounted }, wrote) {
+  if (!spentCounted) {
+    const { meta } = await board.db.prepare("update allocations set refusals = 0 where refusals = 1").run();
+    expect([wrote, meta.changes]).toEqual([1, 1]);
+    return;
+  }
+  expect((await board.task(1)).spent).toMatchObject({ steps: 0, mutations: 1 });
+  await board.rewind();
 }
 
 function asRequest(operation, input) {
