@@ -55,15 +55,13 @@ export const WORKER_FIELDS: Partial<Record<OperationName, Listing>> = {
   propose: {
     title: true,
     outcome: "What is true when it is done.",
-    constraints: "Rules for its worker.",
     checks: { kind: true, criteria: true, run: true },
     scope: "Path globs that it may change.",
-    labels: true,
     lesson: true,
   },
   spawn: {
     id,
-    tasks: { title: true, outcome: "What is true when it is done.", input: true, requires: true },
+    tasks: { title: true, outcome: "What is true when it is done.", input: true },
     note: "What to do when they have closed.",
   },
   listTasks: {
@@ -77,7 +75,7 @@ export const WORKER_FIELDS: Partial<Record<OperationName, Listing>> = {
     taskId: "Only this task.",
     labels: true,
     project: true,
-    leaseSeconds: "900 by default.",
+    leaseSeconds: true,
     waitSeconds: "Wait this long for work.",
   },
   step: {
