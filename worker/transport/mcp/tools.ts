@@ -15,6 +15,7 @@ function offeredTo(name: OperationName): readonly Role[] {
 
 /** For the program that runs a model: the model itself does not know what it spends, or when its provider fails. */
 const RUNNER_FIELDS = [
+  "calls",
   "spent",
   "peek",
   "confirm",
