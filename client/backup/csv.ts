@@ -52,10 +52,15 @@ const ALLOCATIONS: Columns<Output<"listAllocations">["allocations"][number]> = {
 
 // Spreadsheets skip blanks before a formula, and some take the full-width signs too.
 const FORMULA = /^(?:[\t\r\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠])/u;
+// One that splits at semicolons or tabs does not see our quotes, so a cell also starts after these, or a line break.
+const INNER_FORMULA = /[;\t\r\n](?=(?:(?![\t\r\n])[\s\p{Cc}\p{Cf}"])*[=+\-@＝＋－＠])/gu;
+
+function asText(text: string): string {
+  return (FORMULA.test(text) ? "'" : "") + text.replace(INNER_FORMULA, "$&'");
+}
 
 function asCsv(records: unknown[][], bom = false): string {
-  const string = (text: string): string => (FORMULA.test(text) ? `'${text}` : text);
-  return stringify(records, { bom, quoted_string: true, record_delimiter: "windows", cast: { string } });
+  return stringify(records, { bom, quoted_string: true, record_delimiter: "windows", cast: { string: asText } });
 }
 
 function asRows<Row>(columns: Columns<Row>, rows: Row[]): string {

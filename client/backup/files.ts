@@ -1,7 +1,7 @@
 import { createReadStream, createWriteStream, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
+import { pipeline as pipe, type Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import { UserError } from "../common/user-error.ts";
@@ -43,8 +43,12 @@ export function fileSource(path: string): Source {
     try {
       if (!statSync(path).isFile()) throw new UserError(`${path} is not a plain file. To restore from a pipe, name -.`);
       const file = createReadStream(path);
-      yield* (path.endsWith(".gz") ? file.compose(createGunzip()) : file).setEncoding("utf8");
+      // Iterating reports an error of either stream, so the callback has nothing to do.
+      yield* (path.endsWith(".gz") ? pipe(file, createGunzip(), () => {}) : file).setEncoding("utf8");
     } catch (error) {
+      const { code, message } = error as NodeJS.ErrnoException;
+      if (code === "Z_BUF_ERROR") throw new UserError(`${path} is cut off: its compressed data ends early.`);
+      if (code === "Z_DATA_ERROR") throw new UserError(`${path} is damaged, or is not gzip: ${message}.`);
       throw explained(error, `read ${path}`);
     }
   };

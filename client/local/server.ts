@@ -5,6 +5,7 @@ import { Miniflare, type MiniflareOptions } from "miniflare";
 import { randomToken } from "../common/admin-token.ts";
 import { packageRoot } from "../common/paths.ts";
 import { UserError } from "../common/user-error.ts";
+import { damagedBoard, expectWholeDatabase } from "./damage.ts";
 import { lockFolder } from "./lock.ts";
 import { type LocalDatabase, migrate } from "./migrate.ts";
 import { leaveNoOrphans } from "./orphans.ts";
@@ -82,6 +83,12 @@ export async function startBoard(options: BoardOptions = {}): Promise<LocalBoard
   const { port = 0, adminToken = randomToken() } = options;
   const dataDir = options.dataDir ?? mkdtempSync(join(tmpdir(), "muster-"));
   const unlock = lockFolder(dataDir);
+  try {
+    expectWholeDatabase(dataDir);
+  } catch (error) {
+    unlock();
+    throw error;
+  }
   leaveNoOrphans();
   const miniflare = new Miniflare(
     miniflareOptions(port, dataDir, { ...options.secrets, MUSTER_ADMIN_TOKEN: adminToken }),
@@ -100,6 +107,8 @@ export async function startBoard(options: BoardOptions = {}): Promise<LocalBoard
   } catch (error) {
     // Disposing of a server that never started repeats the error that is about to be reported.
     await stop().catch(() => undefined);
+    if (/SQLITE_(CORRUPT|NOTADB)/.test(String(error)))
+      throw damagedBoard(`The board's database in ${dataDir} is damaged.`);
     const busy = /address already in use|EADDRINUSE|ADDRESS_IN_USE/i.test(String(error));
     throw busy ? new UserError(`Port ${port} is busy. Stop what uses it, or pass another --port.`) : error;
   }

@@ -88,7 +88,8 @@ test("no cell of a CSV export is a formula, and other text is as it was", async 
     parse((await cli.muster(["export", "--csv", list])).stdout, { bom: true, columns: true });
   const rows = await read("tasks");
   const outcomes = rows.filter(({ title }) => title.startsWith("'=HYPERLINK")).map(({ outcome }) => outcome);
-  expect(outcomes.toSorted()).toEqual(texts.map((text) => (formulas.includes(text) ? `'${text}` : text)).toSorted());
+  const guarded = (text) => (formulas.includes(text) ? `'${text.replace(/[\t\r\n]/, "$&'")}` : text);
+  expect(outcomes.toSorted()).toEqual(texts.map(guarded).toSorted());
   expect(rows.filter(({ title }) => title.startsWith("Filler"))).toHaveLength(200);
   expect((await read("allocations"))[0]).toMatchObject({ title: "'=HYPERLINK(0)", agent: "w1", endedAt: "" });
 });

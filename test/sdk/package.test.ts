@@ -32,7 +32,7 @@ afterAll(() => shell.remove());
 
 test("muster-client installs no server, exports what muster-board does, and passes publint", async () => {
   const packages = readdirSync(join(app, "node_modules")).filter((name) => /^[a-z]/.test(name));
-  expect(packages).toEqual(["muster-client", "picomatch", "zod"]);
+  expect(packages).toEqual(["muster-client", "zod"]);
   const { version, exports, dependencies, peerDependencies } = JSON.parse(read(installed, "package.json"));
   expect(JSON.parse(read(root, "package.json"))).toMatchObject({ version, exports, dependencies, peerDependencies });
   expect((await publint({ pkgDir: installed, pack: false, level: "warning" })).messages).toEqual([]);

@@ -19,6 +19,8 @@ export const LIMITS = {
   guidance: 1_500,
   decisions: 200,
   decisionChars: 64_000,
+  contractBytes: 512 * 1024,
+  evidenceBytes: 64 * 1024,
   stateBytes: 64 * 1024,
   text: 16_000,
   key: 500,

@@ -1,8 +1,6 @@
-import picomatch from "picomatch/posix.js";
+import { globTest } from "./glob.ts";
 
 const WILDCARD = /[*?[{]/;
-// Each star multiplies the cost of a failed match.
-const MAX_STARS = 6;
 
 function isResource(entry: string): boolean {
   return /^[^/]*:/.test(entry);
@@ -28,7 +26,6 @@ function escapes(normalized: string): boolean {
 export function scopeFault(entry: string): string | undefined {
   if (escapes(entry)) return "must be relative, and stay inside the repository";
   if (entry.startsWith("!")) return "cannot be negated";
-  if ((entry.match(/\*+/g)?.length ?? 0) > MAX_STARS) return `may hold at most ${MAX_STARS} stars`;
   return undefined;
 }
 
@@ -43,35 +40,40 @@ export function scopePrefix(entry: string): string {
   return [isResource(entry) ? "resource" : "path", ...(wild < 0 ? segments : segments.slice(0, wild)), ""].join("/");
 }
 
-/** Real folders are called `(shop)` and `[...slug]`, so a segment that the path has word for word is no pattern. */
-function globFor(pattern: string[], path: string[]): string {
-  const special = (segment: string): RegExp => (path.includes(segment) ? /[()|[\]{}]/g : /[()|]/g);
-  return pattern.map((segment) => segment.replace(special(segment), "\\$&")).join("/");
+/** Real folders are called `[...slug]`, so a segment that the path has word for word is no pattern. */
+function globFor(pattern: string[], names: ReadonlySet<string>): string {
+  return pattern.map((segment) => (names.has(segment) ? segment.replace(/[[\]{}]/g, "\\$&") : segment)).join("/");
 }
 
-function entryHolds(entry: string, target: string): boolean {
-  if (isResource(entry) !== isResource(target)) return false;
-  const [pattern, path] = [segmentsOf(entry), segmentsOf(target)];
-  const folder = pattern.at(-1) === "**" ? pattern.slice(0, -1) : pattern;
-  if (folder.every((segment, index) => segment === path[index])) return true;
-  if (!WILDCARD.test(entry)) return false;
-  const glob = globFor(pattern, path);
-  return picomatch([glob, `${glob}/**`], { dot: true, noextglob: true })(path.join("/"));
+/** Returns a test of whether an entry holds this target. */
+function holdsTarget(target: string): (entry: string) => boolean {
+  const path = segmentsOf(target);
+  const names = new Set(path);
+  const resource = isResource(target);
+  let matches: ((glob: string) => boolean) | undefined;
+  return (entry) => {
+    if (isResource(entry) !== resource) return false;
+    const pattern = segmentsOf(entry);
+    const folder = pattern.at(-1) === "**" ? pattern.slice(0, -1) : pattern;
+    if (folder.every((segment, index) => segment === path[index])) return true;
+    if (!WILDCARD.test(entry) || path.length === 0) return false;
+    matches ??= globTest(path.join("/"));
+    return matches(globFor(pattern, names));
+  };
 }
 
 /** Whether a target lies in every one of these scopes. An empty scope allows anything. */
 export function withinScopes(scopes: readonly (readonly string[])[], target: string): boolean {
   const normalized = normalizeTarget(target);
-  return scopes.every(
-    (scope) => scope.length === 0 || (!escapes(normalized) && scope.some((entry) => entryHolds(entry, normalized))),
-  );
+  const holds = holdsTarget(normalized);
+  return scopes.every((scope) => scope.length === 0 || (!escapes(normalized) && scope.some(holds)));
 }
 
 /** Whether `next` allows nothing that `previous` did not. In doubt, it says no. */
 export function narrowsScope(previous: readonly string[], next: readonly string[]): boolean {
   const covers = (old: string, entry: string): boolean => {
     if (old === entry) return true;
-    if (!WILDCARD.test(entry)) return entryHolds(old, entry);
+    if (!WILDCARD.test(entry)) return holdsTarget(entry)(old);
     return !WILDCARD.test(old.replace(/(^|\/)\*\*$/, "")) && scopePrefix(entry).startsWith(scopePrefix(old));
   };
   return (

@@ -1,3 +1,4 @@
+import { LIMITS } from "../protocol/limits.ts";
 import type { TaskRow } from "./model.ts";
 import { own, unique } from "./values.ts";
 
@@ -36,7 +37,9 @@ export function workerChoosesFact(template: string): boolean {
 }
 
 function resolveAll(templates: string[], task: Subject): string[] {
-  return unique(templates.flatMap((template) => resolveFactKey(template, task) ?? []));
+  const keys = templates.flatMap((template) => resolveFactKey(template, task) ?? []);
+  // No fact has a longer key, and state could fill a template until it outgrew the task's row.
+  return unique(keys.filter((key) => key.length <= LIMITS.key));
 }
 
 export function checkedFactKeys(task: TaskRow): string[] {

@@ -1,12 +1,17 @@
 import type { SQL } from "drizzle-orm";
+import type { Draft } from "../../rules/draft.ts";
 import type { LoadedTask } from "../../rules/model.ts";
+import { Refusal } from "../../rules/refusal.ts";
+import { setAside } from "../../rules/tasks/set-aside.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
 import { expire, hasLapsed } from "../../rules/work/leases.ts";
 import { continueVerification, redateVerification } from "../../rules/work/verification.ts";
 import { attempt } from "../../runtime/attempts.ts";
 import type { Call } from "../../runtime/call.ts";
 import type { Context } from "../../runtime/context.ts";
+import { logError } from "../../runtime/log.ts";
 import { probe } from "../../runtime/probe.ts";
+import { blamesRows } from "../../store/backup/restore.ts";
 import { checkedFacts } from "../../store/facts.ts";
 import { dueTasks, idsOf, tasksToProbe } from "../../store/sweep.ts";
 import { family } from "../../store/tasks/family.ts";
@@ -14,27 +19,56 @@ import { family } from "../../store/tasks/family.ts";
 export const SETTLED_PER_PASS = 50;
 const PROBED_PER_SWEEP = 5;
 
-async function loadDue(ctx: Context, ids: SQL) {
-  const loaded = await ctx.load({ ...family(ids), ids: idsOf(ids), facts: checkedFacts(ids) });
-  const draft = ctx.draft(loaded);
-  const commit = async (): Promise<number> => {
-    if (loaded.ids.length > 0) await ctx.commit(draft, {}, { requires: [loaded.facts.unchanged], repeatable: true });
-    return loaded.ids.length;
+type Change = (draft: Draft, task: LoadedTask) => void;
+
+/** Whether a commit failed for what it held. After any other failure the same commit may yet succeed. */
+function blamesTasks(error: unknown): boolean {
+  return error instanceof Refusal ? error.problem.code === "too_large" : blamesRows(error);
+}
+
+async function loadDue(ctx: Context, due: SQL) {
+  const loaded = await ctx.load({ ...family(due), ids: idsOf(due), facts: checkedFacts(due) });
+
+  /** Returns the fault of these tasks, if their change cannot be committed. */
+  const faultOf = async (ids: number[], change: Change): Promise<unknown> => {
+    const draft = ctx.draft(loaded);
+    try {
+      for (const id of ids) change(draft, draft.task(id));
+    } catch (error) {
+      return error;
+    }
+    return ctx.commit(draft, {}, { requires: [loaded.facts.unchanged], repeatable: true }).then(
+      () => undefined,
+      (error: unknown) => (blamesTasks(error) ? error : Promise.reject(error)),
+    );
   };
-  return { draft, tasks: loaded.ids.map((id) => draft.task(id)), facts: loaded.facts.values, commit };
+
+  /** Commits a change to each task, and counts them. Halving finds one that cannot be settled, to set it aside. */
+  const settle = async (change: Change, ids = loaded.ids): Promise<number> => {
+    if (ids.length === 0 || !ctx.call.canGoOn) return 0;
+    const fault = await faultOf(ids, change);
+    if (fault === undefined) return ids.length;
+    const half = ids.length >> 1;
+    if (half > 0) return (await settle(change, ids.slice(0, half))) + (await settle(change, ids.slice(half)));
+    logError("task.unsettled", fault, { taskId: ids[0] as number });
+    const cause = fault instanceof Refusal ? fault.message : "The Worker's log has the fault.";
+    return (await faultOf(ids, (draft, task) => setAside(draft, task, cause))) === undefined ? 1 : 0;
+  };
+
+  const known = ctx.draft(loaded);
+  return { tasks: loaded.ids.map((id) => known.task(id)), facts: loaded.facts.values, settle };
 }
 
 /** Ends some lapsed leases and judges some verifications that are due. Any request that meets one does this first. */
 export function settleDue(call: Call): Promise<number> {
   return attempt(call.asBoard(), async (ctx) => {
-    const { draft, tasks, facts, commit } = await loadDue(ctx, dueTasks(ctx.now, SETTLED_PER_PASS));
-    for (const task of tasks) {
+    const { facts, settle } = await loadDue(ctx, dueTasks(ctx.now, SETTLED_PER_PASS));
+    return settle((draft, task) => {
       const holder = draft.holder(task);
       if (holder && hasLapsed(holder, ctx.now)) expire(draft, holder);
       redateVerification(draft, task);
       if (task.judgeAt !== null && task.judgeAt <= ctx.now) continueVerification(draft, task, facts);
-    }
-    return commit();
+    });
   });
 }
 
@@ -46,11 +80,11 @@ function pendingHttpChecks(task: LoadedTask): ReturnType<typeof httpChecks> {
 
 export function probeDue(call: Call): Promise<number> {
   return attempt(call.asBoard(), async (ctx) => {
-    const { draft, tasks, facts, commit } = await loadDue(ctx, tasksToProbe(ctx.now, PROBED_PER_SWEEP));
-    const results = await Promise.all(
-      tasks.map((task) => probe(ctx.services, pendingHttpChecks(task), ctx.policy.httpHosts)),
+    const { tasks, facts, settle } = await loadDue(ctx, tasksToProbe(ctx.now, PROBED_PER_SWEEP));
+    const probing = tasks.map(
+      async (task) => [task.id, await probe(ctx.services, pendingHttpChecks(task), ctx.policy.httpHosts)] as const,
     );
-    for (const [index, task] of tasks.entries()) continueVerification(draft, task, facts, results[index]);
-    return commit();
+    const results = new Map(await Promise.all(probing));
+    return settle((draft, task) => continueVerification(draft, task, facts, results.get(task.id)));
   });
 }

@@ -12,6 +12,7 @@ import { byteLength, unique } from "../values.ts";
 import { admitChecks, checkKey } from "../work/checks.ts";
 import { grantBudget, startingBudget } from "./budget.ts";
 import { type Edges, findCycle } from "./cycles.ts";
+import { expectContractFits } from "./size.ts";
 
 export function admitScope(entries: string[], field: string): string[] {
   return unique(
@@ -72,7 +73,9 @@ export function applyFields(draft: Draft, task: TaskRow, input: Partial<TaskInpu
     scope: input.scope && admitScope(input.scope, `${at}scope`),
     watch: input.watch && admitWatch(input.watch, `${at}watch`),
   } satisfies { [Field in keyof Required<TaskInput>]: TaskRow[Field] | undefined };
+  const before = { ...task };
   Object.assign(task, Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)));
+  expectContractFits(before, task, at);
 }
 
 /** Writes the input onto a new task, with its project's defaults or the board's for all that it leaves out. */

@@ -9,6 +9,7 @@ import { clip, iso } from "../values.ts";
 import { describeDenials } from "../work/calls.ts";
 import { spentBudget } from "./budget.ts";
 import { constraintExcess } from "./constraints.ts";
+import { fitDetail, fitVerification } from "./size.ts";
 
 const UNSETTLED = "A once-only effect was allowed and never settled. ";
 const FAILURES_KEPT = 3;
@@ -56,7 +57,8 @@ export function escalate(
   const unsettled = task.unsettledEffects > 0;
   const reason = unsettled ? "unsettled_effect" : cause;
   // A question's detail is the question, word for word.
-  const detail = (unsettled ? UNSETTLED + why : why) + (question ? "" : describeDenials(task));
+  const detail = fitDetail((unsettled ? UNSETTLED + why : why) + (question ? "" : describeDenials(task)));
+  task.verification &&= fitVerification(task.verification);
   const failedChecks = task.verification?.checks.filter(({ result }) => result !== "pass") ?? [];
   const trace = {
     steps: task.recentSteps,

@@ -16,6 +16,7 @@ import {
   moveTo,
   noteFailure,
 } from "../tasks/lifecycle.ts";
+import { fitEvidence } from "../tasks/size.ts";
 import { iso, same } from "../values.ts";
 import { describeResults, forVerifier, judgeCheck } from "./checks.ts";
 import { FREE_OUTAGES } from "./leases.ts";
@@ -33,7 +34,7 @@ export function pendingForVerifier(task: TaskRow): CheckResult[] {
 
 /** Judges every check afresh, taking `news` for those that the board cannot judge from its own data. */
 function rejudge(task: TaskRow, facts: Facts, news: CheckResult[], earlier: CheckResult[]): CheckResult[] {
-  return task.checks.map((check) =>
+  const results = task.checks.map((check) =>
     judgeCheck(
       check,
       task,
@@ -41,6 +42,7 @@ function rejudge(task: TaskRow, facts: Facts, news: CheckResult[], earlier: Chec
       [...news, ...earlier].find(({ id }) => id === check.id),
     ),
   );
+  return fitEvidence(results);
 }
 
 function keepWaiting(draft: Draft, task: LoadedTask, verification: Verification): void {

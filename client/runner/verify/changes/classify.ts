@@ -1,6 +1,7 @@
 // Decides, from two trees alone, what a piece of work does to the checks that judge it.
 import { posix } from "node:path";
-import picomatch from "picomatch";
+import { globTest } from "../../../../worker/protocol/glob.ts";
+import { normalizeTarget } from "../../../../worker/protocol/scope.ts";
 import {
   asBytes,
   asText,
@@ -40,8 +41,8 @@ export interface Classified {
 
 /** A glob may start at the repository's root or at the folder in which checks run, and a folder covers its files. */
 export function allowedBy(globs: string[], prefix: string): (path: string) => boolean {
-  const patterns = globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]);
-  const matches = patterns.length > 0 ? picomatch(patterns, { dot: true }) : () => false;
+  const patterns = globs.map(normalizeTarget).map((glob) => (glob === "." ? "**" : glob));
+  const matches = (path: string): boolean => patterns.length > 0 && patterns.some(globTest(path));
   return (path) => matches(path) || (path.startsWith(prefix) && matches(path.slice(prefix.length)));
 }
 
