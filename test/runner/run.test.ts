@@ -250,7 +250,7 @@ describe("the runner stops", () => {
     expect(await task(id)).toMatchObject({ status: "queued", spent: { attempts: 0 } });
   });
 
-  test("while idle, and its abandoned wait takes no later task", async () => {
+  test("while idle, and a task that its abandoned wait takes comes back at no cost", async () => {
     const project = board.project();
     const worker = startWorker(project, "true", ["--name", "idler"]);
     await worker.until(/nothing to claim/);
@@ -258,8 +258,11 @@ describe("the runner stops", () => {
     worker.child.kill("SIGINT");
     await worker.done;
     const id = await add("Come later");
+    const ended = () => events(id, "allocation.ended");
+    await expect.poll(ended, { timeout: 60_000, interval: 500 }).toMatchObject([{ reason: "expired" }]);
     await project.work("true");
-    expect(await events(id, "allocation.granted")).toMatchObject([{ agent: "worker-1" }]);
+    expect(await events(id, "allocation.granted")).toMatchObject([{ agent: "idler-1" }, { agent: "worker-1" }]);
+    expect((await events(id, "task.queued"))[0].changes.spent?.attempts ?? 0).toBe(0);
   });
 });
 
