@@ -94,7 +94,7 @@ function refuseInput(call: Call, invocation: Invocation, given: unknown, error: 
   const { method, path } = operations[name];
   const onAllocation = method === "POST" && path.startsWith("/v1/allocations/");
   const counted = onAllocation ? countableInput.safeParse(given).data : undefined;
-  if (counted?.spent && key && key.length <= KEY_CHARS)
+  if (counted && key && key.length <= KEY_CHARS)
     call.options.idempotency = { key, request: fingerprint([name, counted, String(error)]) };
   return attempt(call, (ctx) =>
     runOrReplay(ctx, invocation, given as never, async () => {

@@ -285,3 +285,9 @@ test("a task that gained a dependency while it was escalated is not verified aga
   await board.finish(backup);
   expect((await reverify()).task.status).toBe("verifying");
 });
+
+test("an invalid call that is sent again under its key is one no-op", async () => {
+  const { worker, id, task, taskId } = await holding();
+  for (const idempotencyKey of ["a", "b", "b", "b"]) await refusal(worker.step({ id, sett: 1 }, { idempotencyKey }));
+  expect(await task(taskId)).toMatchObject({ status: "active", spent: { noops: 1 } });
+});
