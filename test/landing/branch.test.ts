@@ -1,6 +1,6 @@
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync, readdirSync, utimesSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { LAND, landingBoard } from "../support/landing.ts";
+import { command, LAND, landingBoard } from "../support/landing.ts";
 import { awaiting } from "../support/runner.ts";
 
 const board = landingBoard();
@@ -151,11 +151,25 @@ describe("the branch and the board agree", () => {
     ]);
   });
 
-  test("on one that is cancelled after a crash, when other work has started from it", async () => {
+  test("on one that goes back to work after a crash, since no other work starts from it or lands on it", async () => {
     const { project, id } = await aboutToLand();
     await project.verify(LAND, aroundGit(project, "after", MOVE, KILL));
-    const next = await addChecked("true");
-    await project.work("test -e a && touch b", LAND);
+    const next = await addChecked("true", { labels: ["next"] });
+    await project.work("test ! -e a && touch b", LAND);
+    await project.verify([...LAND, "--label", "next"]);
+    expect([await outcome(next), files(project)]).toEqual(["verifying, 0", ["README.md", "a"]]);
+    await board.admin.cancel({ id: next });
+    await board.admin.amend({ id, reason: "More", checks: [command("test -e c")] });
+    await project.verify(LAND);
+    expect([await outcome(id), project.git("rev-parse", "night")]).toEqual(["queued, 0", project.base]);
+  });
+
+  test("on one that is cancelled long after a crash, when other work has landed on it", async () => {
+    const { project, id } = await aboutToLand();
+    await project.verify(LAND, aroundGit(project, "after", MOVE, KILL));
+    utimesSync(`${project.dir}/.git/muster/landings/${id}.json`, 0, 0);
+    const next = await submitted(project.commitAside({ b: "" }), "true", { labels: ["next"] });
+    await project.verify([...LAND, "--label", "next"]);
     await board.admin.cancel({ id });
     await project.verify(LAND);
     expect([await outcome(next), files(project)]).toEqual(["done, 0", ["README.md", "b"]]);

@@ -1,6 +1,6 @@
 // A branch and the board cannot change in one step. So a landing is written down before the branch moves, and struck
 // out once the two agree: the task is done, or its commit is off the branch again. Any runner can finish that.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isOpen, type Landed, type Task } from "../../../worker/protocol/tasks.ts";
 import { listPaths } from "../../common/excerpt.ts";
@@ -15,7 +15,7 @@ import { allTaskRefs } from "../../git/task-refs.ts";
 import { isRefusal } from "../../sdk/errors.ts";
 import { say } from "../log.ts";
 import type { Slot } from "../slot.ts";
-import type { Verdict } from "./context.ts";
+import { Postponed, type Verdict, WAIT } from "./context.ts";
 import { tellHooks } from "./hooks.ts";
 import { landingObstacle } from "./landing-branch.ts";
 
@@ -28,6 +28,9 @@ export interface Landing extends Landed {
   /** Other work may have started from it, so the branch cannot simply be put back. */
   seen?: true;
 }
+
+/** Longer than a lease, after which any verifier can take the task. Its project may have no verifier left. */
+const PATIENCE_MS = 15 * 60_000;
 
 const folderOf = ({ shared }: Repository): string => join(shared, "landings");
 const fileOf = (repository: Repository, taskId: number): string => join(folderOf(repository), `${taskId}.json`);
@@ -112,15 +115,35 @@ export async function settleLandings(slot: Slot): Promise<void> {
   if (repository) await locked(repository, () => settleAll(slot, repository), slot.runner.stopped);
 }
 
-/** The commit to build on: the landing branch's tip, between landings, or else the user's HEAD. */
+/** The branch's tip, and the landing that made it if the board has not called that task done yet. */
+async function readTip(slot: Slot, repository: Repository, branch: string): Promise<{ tip: string; open?: Landing }> {
+  const landings = (await settleAll(slot, repository)).filter((landing) => landing.branch === branch);
+  const tip = await tipOf(repository, branch);
+  return { tip, open: landings.find(({ commit, base, seen }) => commit === tip && commit !== base && !seen) };
+}
+
+/** The commit from which work starts: the landing branch without what may yet be taken off it, or else the user's HEAD. */
 export function settledTip(slot: Slot, repository: Repository, signal: AbortSignal): Promise<string> {
   const { land } = slot.options;
   if (land === undefined) return tipOf(repository);
-  const tip = async (): Promise<string> => {
-    for (const landing of await settleAll(slot, repository)) write(repository, { ...landing, seen: true });
-    return tipOf(repository, land);
+  const settled = async (): Promise<string> => {
+    const { tip, open } = await readTip(slot, repository, land);
+    return open?.base ?? tip;
   };
-  return locked(repository, tip, signal);
+  return locked(repository, settled, signal);
+}
+
+/** The commit to land on. It waits for a killed verifier's landing, which could not be put back from under another. */
+export function tipToLandOn(slot: Slot, repository: Repository, branch: string, signal: AbortSignal): Promise<string> {
+  const free = async (): Promise<string> => {
+    const { tip, open } = await readTip(slot, repository, branch);
+    if (!open) return tip;
+    if (Date.now() - statSync(fileOf(repository, open.task.id)).mtimeMs < PATIENCE_MS)
+      throw new Postponed(`The landing of task ${open.task.id} was interrupted, and is finished first.`, WAIT);
+    write(repository, { ...open, seen: true });
+    return tip;
+  };
+  return locked(repository, free, signal);
 }
 
 /** Gives the verdict for a submission that is on the branch already, if it is. */

@@ -11,7 +11,7 @@ import { judgeAll } from "./checks.ts";
 import { type CommitContext, Postponed, passes, short, type Verdict, WAIT, withNote } from "./context.ts";
 import { examine } from "./examine.ts";
 import { withHookEdits } from "./hooks.ts";
-import { finishLanding, recordLanding, settledTip } from "./journal.ts";
+import { finishLanding, recordLanding, tipToLandOn } from "./journal.ts";
 import { landingObstacle } from "./landing-branch.ts";
 import type { Submission } from "./submission.ts";
 
@@ -76,7 +76,7 @@ export async function land(
   const { slot, held, repository, task } = context;
   const tryOnce = async (): Promise<boolean> => {
     await expectFree(context, branch);
-    const tip = await settledTip(slot, repository, held.signal);
+    const tip = await tipToLandOn(slot, repository, branch, held.signal);
     const { verdict, commit } = await tryOn(context, submission, { branch, tip });
     if (!commit || !passes(verdict)) return give(verdict).then(() => true);
 
