@@ -1,11 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { withholdPushCredentials } from "../common/environment.ts";
 import { withLock } from "../common/locks.ts";
 import { readIfPresent } from "../common/private-files.ts";
 import { UserError } from "../common/user-error.ts";
 import { type Branches, localBranches } from "./branches.ts";
 import { pathToCopy } from "./copies.ts";
+import { credentialStores } from "./credential-stores.ts";
 import { findRoot, git, resolveRevision } from "./exec.ts";
+import { Remote } from "./remote.ts";
+import { remoteBranches } from "./remote-branches.ts";
 
 export interface Repository {
   /** The top of the user's own checkout. */
@@ -17,6 +21,10 @@ export interface Repository {
   /** Paths from the root that each checkout gets a copy of. */
   copy: string[];
   branches: Branches;
+  /** Where `branches` are, if not here. */
+  remote?: Remote;
+  /** With a remote: the paths through which a program could push. */
+  hidden?: string[];
 }
 
 /** The paths in `copy` start at `dir`. */
@@ -29,11 +37,21 @@ export async function openRepository(dir: string, { copy = [] }: { copy?: string
   return { root, prefix, shared, copy: copied, branches: localBranches(root) };
 }
 
-/** The tip of a branch, or else the user's HEAD. */
-export async function tipOf({ root, branches }: Repository, branch?: string): Promise<string> {
+/** The same repository, with the branches of one of its remotes. From now on no child gets the credential that pushes. */
+export async function withRemote(repository: Repository, name: string): Promise<Repository & { remote: Remote }> {
+  const { root } = repository;
+  withholdPushCredentials();
+  const remote = await Remote.open(repository, name);
+  return { ...repository, remote, branches: remoteBranches(root, remote), hidden: await credentialStores(root) };
+}
+
+/** The tip of a branch, or else of the remote's default branch, or else the user's HEAD. */
+export async function tipOf({ root, branches, remote }: Repository, branch = remote?.trunk): Promise<string> {
   const tip = await (branch === undefined ? resolveRevision(root, "HEAD") : branches.tip(branch));
   if (tip) return tip;
-  throw new UserError(branch ? `${root} has no branch ${branch}.` : `${root} has no commit yet. Make one first.`);
+  throw new UserError(
+    branch ? `${remote?.name ?? root} has no branch ${branch}.` : `${root} has no commit yet. Make one first.`,
+  );
 }
 
 export function isCommitId(value: unknown): value is string {

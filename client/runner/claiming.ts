@@ -80,12 +80,21 @@ async function claim(slot: Slot, handler: RoleHandler, wait: boolean): Promise<O
   return { allocation: null, waitingOn: [], unread: claimed.unread };
 }
 
+/** Does one allocation, on the task's own landing branch if it has one. */
+async function handle(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<void> {
+  const landing = await slot.options.landingFor?.(slot, held.taskId);
+  if (!landing) return handler.handle(slot, held);
+  if ("branch" in landing) return handler.handle({ ...slot, options: { ...slot.options, land: landing.branch } }, held);
+  await held.job.escalate({ question: { text: landing.question }, asSupervisor: true });
+  held.say(`escalated. ${landing.question}`);
+}
+
 async function hold(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<void> {
   const { runner } = slot;
   const handBack = (): Promise<void> => held.release(`The runner stopped: ${runner.reason}.`, { retryAfterSeconds: 0 });
   try {
     held.say(`claimed "${held.job.brief.title}"`);
-    if (!runner.closing.aborted) await handler.handle(slot, held);
+    if (!runner.closing.aborted) await handle(slot, handler, held);
     if (held.job.signal.reason === "verdict") slot.outage.recover(slot.name);
     if (!held.ended) await handBack();
   } catch (error) {

@@ -32,6 +32,7 @@ function accessFor(context: RunnerContext, { cwd, env, writes, keeps = [] }: Lau
   return {
     writable: [...writable, ...folders.map((folder) => (existsSync(folder) ? folder : ensure(join(folder, "/"))))],
     readOnly: [...readOnly, ...keeps.map(ensure)],
+    hidden: context.repository?.hidden?.filter(existsSync),
     readable: [join(context.folder, "bin")],
   };
 }

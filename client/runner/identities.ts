@@ -6,6 +6,7 @@ import { UserError } from "../common/user-error.ts";
 import { type Client, createClient, isRefusal } from "../sdk/index.ts";
 import { agentsFolder } from "./folders.ts";
 import type { RunnerOptions, RunnerRole } from "./options.ts";
+import { isOnFreshDisk, unusedAgents } from "./reusable-agents.ts";
 
 /** An agent that this process alone acts as, until it calls `unlock`. */
 export interface AgentIdentity {
@@ -34,6 +35,7 @@ async function tokenFor(
   operator: Client,
   url: string,
   agent: { name: string; role: RunnerRole; projects?: string[] },
+  reuse: boolean,
 ): Promise<string | undefined> {
   const { name, role } = agent;
   const path = join(agentsFolder(url), `${name}.token`);
@@ -41,7 +43,8 @@ async function tokenFor(
   if (saved && (await stillWorks(url, saved, role))) return saved;
   try {
     // A reply that had to be sent again carries no token.
-    const token = (await operator.createAgent(agent)).token ?? (await operator.rotateToken({ name })).token;
+    const made = reuse ? null : (await operator.createAgent(agent)).token;
+    const token = made ?? (await operator.rotateToken({ name })).token;
     if (token) writePrivate(path, token);
     return token ?? undefined;
   } catch (error) {
@@ -59,11 +62,14 @@ async function createIdentities(
 ): Promise<AgentIdentity[]> {
   const identities: AgentIdentity[] = [];
   const { project } = options;
-  const prefix = options.name ?? (project ? `${project.slice(0, 40)}-${role}` : role);
+  const fresh = isOnFreshDisk(options);
+  const prefix = options.name ?? [project?.slice(0, 40), fresh && "ci", role].filter(Boolean).join("-");
+  const unused = fresh ? await unusedAgents(operator, { role, project }) : undefined;
   for (let number = 1; number <= NAMES_TRIED; number += 1) {
     const name = `${prefix}-${number}`;
     const unlock = lockName(url, name);
-    const token = unlock && (await tokenFor(operator, url, { name, role, projects: project ? [project] : undefined }));
+    const agent = { name, role, projects: project ? [project] : undefined };
+    const token = unlock && (await tokenFor(operator, url, agent, unused?.has(name) === true));
     withhold(token);
     if (unlock && token) identities.push({ name, token, unlock });
     else unlock?.();

@@ -1,4 +1,5 @@
 import type { HarnessChoice } from "../harnesses/choose.ts";
+import type { Slot } from "./slot.ts";
 import type { LandingHooks } from "./verify/hooks.ts";
 
 export type RunnerRole = "worker" | "verifier" | "coordinator";
@@ -26,6 +27,10 @@ export interface RunnerOptions {
   /** Lands each task as one commit, in place of a merge. */
   squash?: boolean;
   landingHooks?: LandingHooks[];
+  /** Names the branch that one task starts from and lands on, in place of `land`, or asks what must be settled first. */
+  landingFor?: (slot: Slot, taskId: number) => Promise<{ branch: string } | { question: string }>;
+  /** The git remote through which workers and verifiers exchange their branches. */
+  remote?: string;
   setup?: string;
   /** Ignored files and folders that each checkout gets a copy of. */
   copy?: string[];

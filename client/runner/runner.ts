@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { withhold } from "../common/environment.ts";
 import { UserError } from "../common/user-error.ts";
 import { findRoot } from "../git/exec.ts";
-import { openRepository, type Repository, tipOf } from "../git/repository.ts";
+import { openRepository, type Repository, tipOf, withRemote } from "../git/repository.ts";
 import { type HarnessChoice, openHarness } from "../harnesses/choose.ts";
 import { createClient } from "../sdk/index.ts";
 import { expectCommand, installCommand } from "./agent-command.ts";
@@ -60,13 +60,14 @@ async function settleOptions(given: RunnerOptions, role: RunnerRole): Promise<Ru
   if (process.platform === "win32") refuse("The runner needs process groups. On Windows, run it under WSL.");
   if (!statSync(given.repo, { throwIfNoEntry: false })?.isDirectory()) refuse(`--repo ${given.repo} is not a folder.`);
   if (given.checkout === false && given.land !== undefined) refuse("--land needs a checkout: leave out --no-checkout.");
+  if (given.checkout === false && given.remote) refuse("--remote needs a checkout: leave out --no-checkout.");
   if (role === "coordinator" && given.jobs > 1) refuse("Coordinators would decide the same things twice: use one job.");
   if (given.harnesses.length === 0 && role !== "verifier")
     refuse("Name the agent with --harness claude or --harness codex, or give its command after `--`.");
   // A named harness may write where it runs, and a coordinator has no business in the user's files.
   const mayWrite = given.harnesses.some(({ kind }) => kind !== "command");
   const keptAside = role === "coordinator" && mayWrite && (await findRoot(given.repo)) !== undefined;
-  const worktree = given.worktree || given.land !== undefined || role === "verifier" || keptAside;
+  const worktree = given.worktree || (given.land ?? given.remote) !== undefined || role === "verifier" || keptAside;
   return {
     ...given,
     role,
@@ -78,7 +79,8 @@ async function settleOptions(given: RunnerOptions, role: RunnerRole): Promise<Ru
 
 async function openFor(role: RunnerRole, options: RunnerOptions): Promise<Repository | undefined> {
   if (options.checkout === false || (role === "coordinator" && !options.worktree)) return undefined;
-  const repository = await openRepository(options.repo, { copy: options.copy });
+  const local = await openRepository(options.repo, { copy: options.copy });
+  const repository = options.remote === undefined ? local : await withRemote(local, options.remote);
   if (options.land !== undefined) {
     await openLandingBranch(repository, options.land);
     if (role === "verifier") await expectLandable(repository, options.land);

@@ -33,6 +33,7 @@ function finish(command: Command, fixed: Partial<RunnerCommandLine> = {}): void 
       collect,
     )
     .option("--repo <dir>", "The git repository.", repo)
+    .option("--remote <name>", "Exchange branches through this git remote, with runners on other machines.")
     .option("--setup <cmd>", "A shell command that prepares each checkout, such as `npm ci`.")
     .option(
       "--copy <path>",

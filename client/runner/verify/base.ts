@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Task } from "../../../worker/protocol/tasks.ts";
 import type { Exit } from "../../common/process.ts";
+import { RemoteError } from "../../git/remote.ts";
 import { hasCommit, type Repository, tipOf } from "../../git/repository.ts";
 import type { RunnerContext, Slot } from "../slot.ts";
 import type { RunnerState } from "../state.ts";
@@ -94,7 +95,11 @@ export async function baseIsRed({ runner, repository, options }: Slot): Promise<
   if (!repository || !redBases.has(runner)) return false;
   // The user may have mended it on their own branch. A conflict with that is reported at the next start.
   if (options.land !== undefined) await followUser(repository, options.land).catch(() => {});
-  if (knownRed(runner, await tipOf(repository, options.land))) return true;
+  // While a remote is out of reach, nothing can land either.
+  const tip = await tipOf(repository, options.land).catch((error: unknown) => {
+    if (!(error instanceof RemoteError)) throw error;
+  });
+  if (!tip || knownRed(runner, tip)) return true;
   redBases.delete(runner);
   return false;
 }

@@ -15,6 +15,7 @@ const LONG_LIVED = /^(main|master|trunk|dev|develop)$/;
 
 /** Moving a branch under a checkout would make that checkout's files look like an undoing of what landed. */
 export async function landingObstacle(repository: Repository, branch: string): Promise<string | undefined> {
+  if (repository.remote) return undefined;
   const dir = await checkedOutAt(repository, branch);
   if (dir) return `The branch ${branch} is checked out in ${dir}, and landing on it would disturb that checkout.`;
   return isBeingRebased(repository, branch)
@@ -39,6 +40,11 @@ function sourceFile({ shared }: Repository, branch: string): string {
   return join(shared, "sources", encodeURIComponent(branch));
 }
 
+/** On a remote, this ref says that Muster made the branch. Every machine can read it, with whatever disk. */
+function madeMark(branch: string): string {
+  return `refs/muster/landing/${branch}`;
+}
+
 async function currentBranch({ root }: Repository): Promise<string> {
   return (await tryGit(root, ["symbolic-ref", "--quiet", "HEAD"])).stdout.trim() || "HEAD";
 }
@@ -48,7 +54,11 @@ async function currentBranch({ root }: Repository): Promise<string> {
  * feature into `main`, unless the user has been merging what Muster landed there.
  */
 async function sourceOf(repository: Repository, branch: string, tip: string): Promise<string | undefined> {
-  const { root } = repository;
+  const { root, remote } = repository;
+  if (remote) {
+    const refs = await remote.fetch([madeMark(branch), `refs/heads/${remote.trunk}`]);
+    return refs.has(madeMark(branch)) ? `refs/remotes/${remote.name}/${remote.trunk}` : undefined;
+  }
   const current = await currentBranch(repository);
   const recorded = readIfPresent(sourceFile(repository, branch));
   if (recorded !== undefined)
@@ -87,7 +97,7 @@ export function followUser(repository: Repository, branch: string): Promise<void
     if (await landingObstacle(repository, branch)) return;
     if (!(await branches.move(branch, { from: tip, to: await joined(repository, branch, tip, latest) }))) return;
     writePrivate(sourceFile(repository, branch), source);
-    say("muster", `brought ${branch} up to date with ${source.replace("refs/heads/", "")}`);
+    say("muster", `brought ${branch} up to date with ${source.replace(/^refs\/(heads|remotes)\//, "")}`);
   });
 }
 
@@ -97,7 +107,10 @@ export async function openLandingBranch(repository: Repository, branch: string):
   if (!wellFormed || /^(-|HEAD$|muster$|muster\/task-)/.test(branch))
     throw new UserError(`--land cannot use "${branch}" as the name of a branch.`);
   if (await repository.branches.tip(branch)) return followUser(repository, branch);
-  if (!(await repository.branches.move(branch, { to: await tipOf(repository) }))) return;
+  const { remote } = repository;
+  const to = await tipOf(repository);
+  await remote?.push([{ ref: madeMark(branch), to, replace: true }]);
+  if (!(await repository.branches.move(branch, { to }))) return;
   writePrivate(sourceFile(repository, branch), await currentBranch(repository));
-  say("muster", `made the branch ${branch} from HEAD`);
+  say("muster", `made the branch ${branch} from ${remote ? `${remote.name}/${remote.trunk}` : "HEAD"}`);
 }

@@ -7,6 +7,7 @@ import { type Checkout, commitMerge, taskRefs } from "../../git/checkout.ts";
 import { git, isAncestor, resolveRevision } from "../../git/exec.ts";
 import { merge } from "../../git/merge.ts";
 import { besideCheckout } from "../../git/own-checkout.ts";
+import { setAsideAs } from "../../git/remote-branches.ts";
 import { checkedOutAt, hasCommit, type Repository } from "../../git/repository.ts";
 import { resolveRevisions, updateRefs } from "../../git/revisions.ts";
 import { allTaskRefs, historyRefs } from "../../git/task-refs.ts";
@@ -36,11 +37,20 @@ export async function openTaskBranch(repository: Repository, { taskId, state }: 
   const elsewhere = await checkedOutAt(repository, branch);
   if (elsewhere && !elsewhere.endsWith(besideCheckout(`task-${taskId}`)))
     throw new UserError(`The branch ${branch} is checked out in ${elsewhere}.`);
-  await repository.branches.obtain(branch);
-  const tip = await resolveRevision(repository.root, `refs/heads/${branch}`);
-  if (tip) return tip;
-  const start = (await hasCommit(repository, state.commit)) ? String(state.commit) : base;
-  await updateRefs(repository.root, { [`refs/heads/${branch}`]: start });
+  const { root, branches, remote } = repository;
+  const ref = `refs/heads/${branch}`;
+  if (state.commit !== undefined) await branches.obtain(branch);
+  const tip = await resolveRevision(root, ref);
+  const last = (await hasCommit(repository, state.commit)) ? String(state.commit) : undefined;
+  const workedElsewhere = remote && tip && last && !(await isAncestor(root, last, tip));
+  if (tip && !workedElsewhere) return tip;
+  const start = last ?? base;
+  if (tip) {
+    if (!(await isAncestor(root, tip, start))) await updateRefs(root, { [setAsideAs(ref, tip)]: tip });
+    // They tell of the files as this machine last saw them.
+    for (const stale of Object.values(taskRefs(taskId))) await git(root, ["update-ref", "-d", stale]);
+  }
+  await updateRefs(root, { [ref]: start });
   return start;
 }
 

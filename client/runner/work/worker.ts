@@ -2,6 +2,7 @@ import type { Intent, StepReply } from "../../../worker/protocol/allocations.ts"
 import type { Spend } from "../../../worker/protocol/contract.ts";
 import { excerpt, listPaths } from "../../common/excerpt.ts";
 import { hasUnreportedWork, recordStep, type StepBody } from "../../git/checkout.ts";
+import { RemoteError } from "../../git/remote.ts";
 import { isRefusal } from "../../sdk/errors.ts";
 import { type Run, runAgent } from "../agent.ts";
 import { attachDiffIfUnverified } from "../attachments/diff.ts";
@@ -87,6 +88,10 @@ async function record(
     held.say(reply.directive === "stop" ? `escalated. ${reply.reason}` : `step: ${change}`);
     return { reply };
   } catch (error) {
+    if (error instanceof RemoteError) {
+      await held.releaseForOutage(error.message, spent);
+      return { refusal: error.message };
+    }
     if (!isRefusal(error, "out_of_scope", "over_limit", "too_large", "invalid")) throw error;
     const refused = listPaths(error.problem.paths ?? paths);
     const why = error.code === "out_of_scope" ? "they are outside the scope" : error.message;
@@ -164,7 +169,7 @@ async function iterate(context: RunContext, notices: string[]): Promise<string |
   else if (run.failure) await held.releaseForOutage(run.failure, spent);
   else {
     const { reply, refusal, owed } = await record(context, note, spent);
-    if (!reply) await held.release([refusal, note].filter(Boolean).join("\n\n"), { spent: owed });
+    if (!reply && !held.ended) await held.release([refusal, note].filter(Boolean).join("\n\n"), { spent: owed });
     if (!reply || held.ended) return undefined;
     if (reply.directive === "finish") return submit(context, note);
     // The run's work is a step, and its loop is another, which changed nothing.
