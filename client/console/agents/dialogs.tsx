@@ -66,14 +66,27 @@ function RoleFields({ agent }: { agent?: Agent }): ReactNode {
         />
       )}
       {role === "reporter" && (
-        <ListField label="Fact prefixes" name="factPrefixes" items={agent?.factPrefixes} placeholder="ci/" />
+        <div className="field-row">
+          <ListField label="Fact prefixes" name="factPrefixes" items={agent?.factPrefixes} placeholder="ci/" />
+          <ListField label="Effect targets" name="effectTargets" items={agent?.effectTargets} placeholder="payments:refunds" />
+        </div>
       )}
+      <div className="field-row">
+        {role === "worker" && <ListField label="Skills" name="skills" items={agent?.skills} />}
+        {role !== "operator" && (
+          <ListField label="Projects" name="projects" items={agent?.projects} hint="With none, it has the whole board." />
+        )}
+      </div>
     </>
   );
 }
 
-function readRole(values: Values): Pick<Agent, "role" | "autoApprove" | "factPrefixes"> {
+function readRole(values: Values): Omit<Agent, "name" | "status" | "createdAt"> {
+  const names = (field: string): string[] => values.all(field).map((name) => name.trim());
   return {
+    skills: names("skills"),
+    projects: names("projects"),
+    effectTargets: values.all("effectTargets"),
     role: values.required("role") as Role,
     autoApprove: values.flag("autoApprove"),
     factPrefixes: values.all("factPrefixes"),

@@ -1,19 +1,21 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { ADMIN } from "../../../worker/protocol/agents.ts";
-import type { Agent } from "../../sdk/index.ts";
+import type { Agent, Output } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
 import { usePages, useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { TaskLink } from "../tasks/marks.tsx";
 import { Actions, type MaybeAction } from "../ui/actions.tsx";
 import { openDialog } from "../ui/dialog.tsx";
-import { Badge, Page } from "../ui/layout.tsx";
+import { Badge, Page, Tabs, useParam } from "../ui/layout.tsx";
 import { Paged } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
 import { perform } from "../ui/toasts.tsx";
 import { AddAgentDialog, EditAgentDialog, RevokeAgentDialog, RotateDialog } from "./dialogs.tsx";
+import { useProject } from "../board/project.ts";
+import { Sessions } from "./sessions.tsx";
 
 const TONES = { active: "good", paused: "warn", revoked: "" };
 
@@ -31,23 +33,29 @@ function actionsOn(agent: Agent, viewer: string): MaybeAction[] {
 }
 
 function Doing({ name }: Agent): ReactNode {
-  const held = useRead("listAllocations", { live: true, limit: 200 }).data?.allocations.find(
+  const [{ seesWholeBoard }, chosen] = [useViewer(), useProject()];
+  const project = seesWholeBoard ? undefined : chosen;
+  const held = useRead("listAllocations", { project, live: true, limit: 200 }).data?.allocations.find(
     ({ agent }) => agent === name,
   );
-  const asking = useRead("getDemand", {}).data?.asking?.includes(name);
+  const asking = useRead("getDemand", { project }).data?.asking?.includes(name);
   if (held) return <TaskLink id={held.taskId} title={held.task.title} />;
   return asking && <span className="muted">Asking for work</span>;
 }
 
-function roleOf({ role, autoApprove, factPrefixes }: Agent): string {
-  return [role, autoApprove && "auto-approved", ...factPrefixes].filter(Boolean).join(" · ");
+function roleOf({ role, autoApprove, factPrefixes, effectTargets, skills, projects }: Agent): ReactNode {
+  const lists = { skills, in: projects, facts: factPrefixes, settles: effectTargets };
+  const named = Object.entries(lists).map(([label, items]) => items.length > 0 && `${label} ${items.join(", ")}`);
+  const text = [role, autoApprove && "auto-approved", ...named].filter(Boolean).join(" · ");
+  return <bdi title={text}>{text}</bdi>;
 }
 
 export function AgentsPage(): ReactNode {
   const viewer = useViewer();
   const manages = viewer.can("createAgent");
-  const pages = usePages("listAgents", { limit: 200 }, (reply) => reply.agents);
-  const columns: (Column<Agent> | false)[] = [
+  const pages = usePages("listAgents", { limit: 200 }, (reply) => reply.agents, { refetchInterval: 60_000 });
+  const sessions = useParam("show")[0] === "sessions" && viewer.can("listSessions");
+  const columns: (Column<Output<"listAgents">["agents"][number]> | false)[] = [
     {
       name: "Name",
       cell: ({ name }) => (
@@ -60,9 +68,9 @@ export function AgentsPage(): ReactNode {
     { name: "Status", cell: ({ status }) => <Badge tone={TONES[status]}>{status}</Badge> },
     { name: "Doing", className: "grow minor", cell: (agent) => <Doing {...agent} /> },
     {
-      name: "Added",
+      name: "Last seen",
       className: "minor number",
-      cell: ({ name, createdAt }) => name !== ADMIN && <Ago time={createdAt} />,
+      cell: ({ lastSeenAt }) => lastSeenAt && <Ago time={lastSeenAt} />,
     },
     manages && {
       name: "Actions",
@@ -73,9 +81,14 @@ export function AgentsPage(): ReactNode {
   const add = { label: "Add an agent", key: "a", tone: "primary", run: () => openDialog(<AddAgentDialog />) } as const;
   return (
     <Page title="Agents" tools={<Actions actions={[manages && add]} />}>
-      <Paged pages={pages} empty={null}>
+      {viewer.can("listSessions") && (
+        <div className="toolbar">
+          <Tabs param="show" tabs={[["agents", "Agents"], ["sessions", "Console sessions"]]} />
+        </div>
+      )}
+      {sessions ? <Sessions /> : <Paged pages={pages} empty={null}>
         {(agents) => <Table label="Agents" rows={agents} keyOf={({ name }) => name} columns={columns} />}
-      </Paged>
+      </Paged>}
     </Page>
   );
 }

@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import { OVERVIEW_BOUNDS } from "../../../worker/protocol/limits.ts";
 import { useRead } from "../board/reads.ts";
 import { Notice } from "../ui/states.tsx";
+import { useProject } from "../board/project.ts";
 
 /** Warns when work is ready and no agent is asking for it. */
 export function DemandWarning(): ReactNode {
-  const demand = useRead("getDemand", {}, { refetchInterval: 15_000 }).data;
+  const demand = useRead("getDemand", { project: useProject() }, { refetchInterval: 15_000 }).data;
   if (!demand?.unattended) return null;
   const { ready } = demand;
   const tasks =
@@ -13,7 +14,7 @@ export function DemandWarning(): ReactNode {
   return (
     <Notice>
       <span>
-        {tasks} ready, and no agent is asking for work. Start one with <code>muster run</code>.
+        {tasks} ready, and no agent is asking for work. Start one with <code>muster up</code> or <code>muster run</code>.
       </span>
     </Notice>
   );

@@ -1,10 +1,9 @@
 import { Timer } from "lucide-react";
 import type { ReactNode } from "react";
-import { useNavigate } from "react-router";
-import type { EndReason, Output } from "../../sdk/index.ts";
+import { Link, useNavigate } from "react-router";
+import type { EndReason } from "../../sdk/index.ts";
 import { usePages } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
-import { BudgetBars } from "../tasks/budget.tsx";
 import { TaskLink } from "../tasks/marks.tsx";
 import { Actions } from "../ui/actions.tsx";
 import { Filter } from "../ui/filter.tsx";
@@ -17,8 +16,9 @@ import { Ago, useNow } from "../ui/time.tsx";
 import { DemandWarning } from "./demand.tsx";
 import { revokeAction } from "./revoke.tsx";
 import { Why } from "./why.tsx";
+import { useProject } from "../board/project.ts";
+import { type ListedAllocation as Listed, RunningBars } from "../work/live-run.tsx";
 
-type Listed = Output<"listAllocations">["allocations"][number];
 
 /** A heartbeat appends no event, so leases are read by the clock too. */
 const LEASE_READ_MS = 10_000;
@@ -46,20 +46,12 @@ function Lease({ allocation: { startedAt, expiresAt, endedAt, endReason } }: { a
   );
 }
 
-function Bars({ allocation: { task, kind, startedAt, endedAt } }: { allocation: Listed }): ReactNode {
-  const now = useNow();
-  const running = endedAt || kind !== "work" ? 0 : Math.max(0, now - Date.parse(startedAt)) / 1000;
-  const spent = { ...task.spent, seconds: task.spent.seconds + running };
-  const money = task.budget.tokens && !task.budget.usd ? "tokens" : "usd";
-  return <BudgetBars budget={task.budget} spent={spent} measures={["steps", "seconds", money, "noops"]} />;
-}
-
 function AllocationList({ allocations }: { allocations: Listed[] }): ReactNode {
   const { can } = useViewer();
   const navigate = useNavigate();
   const [current] = useCurrentRow(allocations, ({ id }) => id);
   const marked = useScrollTo<HTMLLIElement>(current?.id);
-  useKeys({ o: () => current && navigate(`/tasks/${current.taskId}?view=timeline`) });
+  useKeys({ o: () => current && navigate(`/tasks/${current.taskId}?view=${current.endedAt ? "timeline" : "runs"}`) });
   return (
     <ul className="allocations">
       {allocations.map((allocation) => (
@@ -75,10 +67,15 @@ function AllocationList({ allocations }: { allocations: Listed[] }): ReactNode {
               {allocation.kind === "verification" && <Badge tone="accent">verification</Badge>}
               <Ago time={allocation.startedAt} />
               <Lease allocation={allocation} />
+              {!allocation.endedAt && can("listAttachments") && (
+                <Link className="link" to={`/tasks/${allocation.taskId}?view=runs`}>
+                  Watch
+                </Link>
+              )}
             </span>
             <Why why={allocation.why} />
           </div>
-          <Bars allocation={allocation} />
+          <RunningBars allocation={allocation} />
           <Actions
             actions={[
               !allocation.endedAt &&
@@ -95,7 +92,7 @@ function AllocationList({ allocations }: { allocations: Listed[] }): ReactNode {
 export function AllocationsPage(): ReactNode {
   const [[show], [agent]] = [useParam("show"), useParam("agent")];
   const live = show !== "past";
-  const pages = usePages("listAllocations", { live, agent }, (reply) => reply.allocations, {
+  const pages = usePages("listAllocations", { live, agent, project: useProject() }, (reply) => reply.allocations, {
     refetchInterval: live ? LEASE_READ_MS : undefined,
   });
   const empty = <Empty icon={Timer} title={live ? "Nobody holds a task" : "No allocation has ended yet"} />;

@@ -56,9 +56,17 @@ function actionsOn({ kind, reason, alarmId, chainIds }: AttentionItem, { can }: 
   return [{ label: "Dismiss", key: "d", run: () => perform(() => board.dismissAlarm({ id: alarmId }), "Dismissed.") }];
 }
 
-/** An item that concerns no one task: a chain alarm, or a restore. */
+/** Where each kind of item is dealt with. */
+const PLACES: Record<string, [path: string, label: string]> = {
+  budget: ["/spend", "See the spend, or raise the budget"],
+  schedule: ["/schedules", "See the schedules"],
+  runner: ["/agents", "See when each agent was last seen"],
+};
+
+/** An item that concerns no one task. */
 export function BoardItem({ item }: { item: AttentionItem }): ReactNode {
   const [first, ...others] = item.chainIds ?? [];
+  const [path, label] = PLACES[item.kind] ?? [];
   const links = others.map((id) => (
     <Link key={id} className="link" to={`/chains/${id}`}>
       Chain {id}
@@ -69,6 +77,7 @@ export function BoardItem({ item }: { item: AttentionItem }): ReactNode {
       <h2 className="task-title prose">{item.title}</h2>
       <Actions actions={actionsOn(item, useViewer())} />
       <p className="callout warn prose">{item.detail}</p>
+      {path && <Link className="link" to={path}>{label}</Link>}
       {item.kind === "restore" && <AfterRestore />}
       {first && item.reason === "held_chain" && <HeldMail chainId={first} />}
       {first && (

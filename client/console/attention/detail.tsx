@@ -8,7 +8,7 @@ import { ContractTerms } from "../tasks/contract.tsx";
 import { decisions, taskActions } from "../tasks/decisions.tsx";
 import { TaskEffects } from "../tasks/effects.tsx";
 import { LookAlikes } from "../tasks/look-alikes.tsx";
-import { StatusMark, TaskLink } from "../tasks/marks.tsx";
+import { StatusMark, TaskLink, TaskLinks } from "../tasks/marks.tsx";
 import { TaskProperties } from "../tasks/properties.tsx";
 import { Standing } from "../tasks/standing.tsx";
 import { Actions } from "../ui/actions.tsx";
@@ -17,9 +17,13 @@ import { useKeys } from "../ui/keys.ts";
 import { Badge, Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { BoardItem } from "./board-items.tsx";
-import { statusOf } from "./items.ts";
+import { statusOf, targetsOf } from "./items.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { isHold } from "../../../worker/protocol/tasks.ts";
+import { Changes } from "../work/changes.tsx";
+import { FanOut } from "./fan-out.tsx";
 
-function TaskDetail({ item, task, inheritedConstraints }: { item: AttentionItem } & Output<"getTask">): ReactNode {
+function TaskDetail({ item, task, inheritedConstraints, unfit }: { item: AttentionItem } & Output<"getTask">): ReactNode {
   const viewer = useViewer();
   const navigate = useNavigate();
   useKeys({ o: () => navigate(`/tasks/${task.id}`) });
@@ -36,12 +40,24 @@ function TaskDetail({ item, task, inheritedConstraints }: { item: AttentionItem 
         <h2 className="task-title prose">{task.title}</h2>
       </div>
       <Actions actions={taskActions(viewer, task)} />
-      {["stranded", "verification"].includes(item.kind) && <p className="callout warn prose">{item.detail}</p>}
+      {!["proposal", "question", "escalation", "effect"].includes(item.kind) && !unfit && (
+        <p className="callout warn prose">{item.detail}</p>
+      )}
+      {item.taskIds && (
+        <Section title={`It holds for ${plural(item.taskIds.length, "task")}`}>
+          <TaskLinks ids={item.taskIds} />
+        </Section>
+      )}
       {(item.kind === "effect" || task.escalation) && <TaskEffects taskId={task.id} unsettled keyed={item.effectId} />}
-      {task.status === "proposed" ? <LookAlikes task={task} /> : <Standing task={task} />}
+      {task.status === "proposed" && !task.lesson ? <LookAlikes task={task} /> : <Standing {...{ task, unfit }} />}
+      {isHold(task.escalation?.reason) && viewer.can("listAttachments") && (
+        <Section title="Changes">
+          <Changes task={task} />
+        </Section>
+      )}
       {task.escalation && task.handoff && (
         <Section title="Handoff">
-          <p className="prose">{task.handoff}</p>
+          <Markdown>{task.handoff}</Markdown>
         </Section>
       )}
       <ContractTerms task={task} inherited={inheritedConstraints} />
@@ -56,7 +72,12 @@ function TaskDetail({ item, task, inheritedConstraints }: { item: AttentionItem 
 }
 
 function TaskItem({ item, id }: { item: AttentionItem; id: number }): ReactNode {
-  return <Loaded query={useRead("getTask", { id })}>{(reply) => <TaskDetail item={item} {...reply} />}</Loaded>;
+  const isFanOut = item.kind === "proposal" && item.taskIds;
+  return (
+    <Loaded query={useRead("getTask", { id })}>
+      {(reply) => (isFanOut ? <FanOut item={item} first={reply.task} /> : <TaskDetail item={item} {...reply} />)}
+    </Loaded>
+  );
 }
 
 export function ItemDetail({ item }: { item: AttentionItem }): ReactNode {
@@ -67,7 +88,7 @@ export function ItemDetail({ item }: { item: AttentionItem }): ReactNode {
 export function BulkDetail({ items, clear }: { items: AttentionItem[]; clear: () => void }): ReactNode {
   const viewer = useViewer();
   const statuses = [...new Set(items.map(statusOf))] as [Status, ...Status[]];
-  const targets = [...new Set(items.map(({ taskId }) => taskId as number))].map((id) => ({ id }));
+  const targets = [...new Map(items.flatMap(targetsOf).map((target) => [target.id, target])).values()];
   // Whatever their statuses, open tasks can be cancelled, as a queued one can.
   const shared = decisions(viewer, statuses.length === 1 ? statuses[0] : "queued", targets);
   return (
@@ -75,9 +96,10 @@ export function BulkDetail({ items, clear }: { items: AttentionItem[]; clear: ()
       <h2 className="task-title">{plural(targets.length, "task")} selected</h2>
       <Actions actions={[...shared, { label: "Clear", key: "Escape", run: clear }]} />
       <ul className="rows">
-        {items.map(({ key, taskId, title }) => (
+        {items.map(({ key, taskId, taskIds, title }) => (
           <li key={key}>
             <TaskLink id={taskId as number} title={title} />
+            {taskIds && <small>and {taskIds.length - 1} more</small>}
           </li>
         ))}
       </ul>

@@ -10,14 +10,18 @@ import { dateTime, usd } from "../ui/format.ts";
 import { Badge, Stats } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { perform } from "../ui/toasts.tsx";
+import { useProject } from "../board/project.ts";
 
-/** Each agent's own place in the log: how far it has caught up in the console. */
-const SINCE = { cursor: "console", bucketSeconds: 604_800 };
 const FINISHED_SHOWN = 3;
 
-async function markSeen({ through }: Activity): Promise<void> {
-  await board.saveCursor({ name: SINCE.cursor, seq: through });
-  await cache.resetQueries({ queryKey: ["getActivity", SINCE] });
+/** Each agent's own place in the log: how far it has caught up in the console, on the board or on one project. */
+function sinceSeen(project: string | undefined): { cursor: string; project?: string; bucketSeconds: number } {
+  return { cursor: project ? `console.${project}`.slice(0, 64) : "console", project, bucketSeconds: 604_800 };
+}
+
+async function markSeen(since: ReturnType<typeof sinceSeen>, { through }: Activity): Promise<void> {
+  await board.saveCursor({ name: since.cursor, seq: through });
+  await cache.resetQueries({ queryKey: ["getActivity", since] });
 }
 
 function Finished({ finished, total }: Activity): ReactNode {
@@ -45,7 +49,8 @@ function Finished({ finished, total }: Activity): ReactNode {
 
 /** What happened since the viewer's saved cursor. */
 export function Digest(): ReactNode {
-  const { query, addEarlier } = useActivity(SINCE);
+  const since = sinceSeen(useProject());
+  const { query, addEarlier } = useActivity(since);
   return (
     <section className="digest" aria-label="Since you last looked">
       <Loaded query={query}>
@@ -60,7 +65,7 @@ export function Digest(): ReactNode {
                 <Actions
                   actions={[
                     !activity.complete && { label: "Add earlier events", run: () => perform(addEarlier) },
-                    { label: "Mark as seen", key: "s", run: () => perform(() => markSeen(activity)) },
+                    { label: "Mark as seen", key: "s", run: () => perform(() => markSeen(since, activity)) },
                   ]}
                 />
               </div>

@@ -1,13 +1,16 @@
 import type { AttentionItem, Status } from "../../sdk/index.ts";
 import { type Pages, usePages } from "../board/reads.ts";
 import { words } from "../ui/format.ts";
+import { useProject } from "../board/project.ts";
+import { isHold } from "../../../worker/protocol/tasks.ts";
+import type { Target } from "../tasks/decisions.tsx";
 
 /** Some items arrive by time alone, with no event. */
 const REREAD_MS = 60_000;
 
 /** An escalation for an unsettled effect stays out of the list until that effect, which is listed, is settled. */
 export function useAttention(): Pages<AttentionItem> {
-  const pages = usePages("attention", { limit: 100 }, (reply) => reply.items, { refetchInterval: REREAD_MS });
+  const pages = usePages("attention", { limit: 100, project: useProject() }, (reply) => reply.items, { refetchInterval: REREAD_MS });
   const unsettled = new Set(pages.data?.flatMap(({ kind, taskId }) => (kind === "effect" ? taskId : [])));
   const data = pages.data?.filter(({ reason, taskId }) => reason !== "unsettled_effect" || !unsettled.has(taskId));
   return { ...pages, data };
@@ -23,6 +26,11 @@ export interface Group {
 
 const KINDS: Record<string, { title: string; status?: Status }> = {
   restore: { title: "Restore" },
+  budget: { title: "Daily budgets" },
+  runner: { title: "Runners" },
+  schedule: { title: "Schedules" },
+  late: { title: "Late", status: "queued" },
+  held: { title: "Held work" },
   alarm: { title: "Chain alarms" },
   question: { title: "Questions", status: "escalated" },
   escalation: { title: "Escalations", status: "escalated" },
@@ -32,9 +40,20 @@ const KINDS: Record<string, { title: string; status?: Status }> = {
   stranded: { title: "Stranded", status: "queued" },
 };
 
+/** Held work is an escalation too, but is looked at one by one. */
+function kindOf({ kind, reason }: AttentionItem): string {
+  return kind === "escalation" && isHold(reason) ? "held" : kind;
+}
+
+/** Each task that an item stands for, with the etag that it was listed with. */
+export function targetsOf({ taskId, etag, taskIds, etags }: AttentionItem): Target[] {
+  const tags = etags ?? [etag];
+  return (taskIds ?? [taskId as number]).map((id, index) => ({ id, ifMatch: tags[index] as string }));
+}
+
 /** The status of an item's task, for the kinds that can be decided in bulk. */
-export function statusOf({ kind }: AttentionItem): Status | undefined {
-  return KINDS[kind]?.status;
+export function statusOf(item: AttentionItem): Status | undefined {
+  return KINDS[kindOf(item)]?.status;
 }
 
 /** Escalations share a cause when they have one reason, and details that differ only in their numbers. */
@@ -44,15 +63,15 @@ function causeOf({ reason, detail }: AttentionItem): string {
 
 export function groupsOf(items: AttentionItem[]): Group[] {
   const causes = Map.groupBy(
-    items.filter(({ kind }) => kind === "escalation"),
+    items.filter((item) => kindOf(item) === "escalation"),
     causeOf,
   );
   const shared = (item: AttentionItem): boolean =>
     item.kind === "escalation" && (causes.get(causeOf(item))?.length ?? 0) > 1;
-  return [...Map.groupBy(items, (item) => (shared(item) ? causeOf(item) : item.kind))].map(([key, members]) => {
+  return [...Map.groupBy(items, (item) => (shared(item) ? causeOf(item) : kindOf(item)))].map(([key, members]) => {
     const first = members[0] as AttentionItem;
     return shared(first)
       ? { key, title: `Escalations: ${words(first.reason ?? "").toLowerCase()}`, cause: first.detail, items: members }
-      : { key, title: KINDS[first.kind]?.title ?? words(first.kind), items: members };
+      : { key, title: KINDS[key]?.title ?? words(first.kind), items: members };
   });
 }

@@ -59,7 +59,7 @@ export function GroupList({ group, current, show, selection }: GroupProps): Reac
               <bdi>{item.title}</bdi>
               <Ago time={item.since} />
               <small>
-                {item.taskId && `#${item.taskId} · `}
+                {item.taskId && `#${item.taskId}${item.taskIds ? ` +${item.taskIds.length - 1}` : ""} · `}
                 {item.kind === "escalation" && !group.cause && `${words(item.reason ?? "")} · `}
                 {item.detail}
               </small>

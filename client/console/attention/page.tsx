@@ -12,15 +12,17 @@ import { BulkDetail, ItemDetail } from "./detail.tsx";
 import { Digest } from "./digest.tsx";
 import { groupsOf, statusOf, useAttention } from "./items.ts";
 import { GroupList, type Selection } from "./list.tsx";
+import { useOthersDecisions } from "../board/live.ts";
 
-function useSelection(): Selection & { clear: () => void } {
-  const [keys, setKeys] = useState<string[]>([]);
-  const has = ({ key }: AttentionItem): boolean => keys.includes(key);
-  const toggle = (items: AttentionItem[]): void => {
-    const given = items.filter(statusOf).map(({ key }) => key);
-    setKeys([...keys.filter((key) => !given.includes(key)), ...(items.every(has) ? [] : given)]);
-  };
-  return { has, toggle, clear: () => setKeys([]) };
+/** Items are kept as they were when selected, so that a decision in bulk applies to what was seen. */
+function useSelection(listed: AttentionItem[]): Selection & { selected: AttentionItem[]; clear: () => void } {
+  const [chosen, setChosen] = useState<AttentionItem[]>([]);
+  const among = (items: AttentionItem[], { key }: AttentionItem): boolean => items.some((item) => item.key === key);
+  const selected = chosen.filter((item) => among(listed, item));
+  const has = (item: AttentionItem): boolean => among(selected, item);
+  const toggle = (items: AttentionItem[]): void =>
+    setChosen([...selected.filter((item) => !among(items, item)), ...(items.every(has) ? [] : items.filter(statusOf))]);
+  return { has, toggle, selected, clear: () => setChosen([]) };
 }
 
 function Triage({ items, pages }: { items: AttentionItem[]; pages: Pages<AttentionItem> }): ReactNode {
@@ -30,8 +32,9 @@ function Triage({ items, pages }: { items: AttentionItem[]; pages: Pages<Attenti
     groups.flatMap((group) => group.items),
     ({ key }) => key,
   );
-  const selection = useSelection();
-  const selected = items.filter(selection.has);
+  const selection = useSelection(items);
+  const { selected } = selection;
+  useOthersDecisions(current?.taskId);
   const detail = useRef<HTMLElement>(null);
   const show = (item: AttentionItem): void => {
     moveTo(item);

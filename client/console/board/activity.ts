@@ -45,7 +45,8 @@ function join(earlier: Activity, later: Activity): Activity {
 
 async function catchUp(input: Input<"getActivity">, known: Activity | undefined): Promise<Activity> {
   if (!known) return board.getActivity(input);
-  const news = await board.getActivity({ after: known.through, bucketSeconds: input.bucketSeconds }).catch(() => null);
+  const { bucketSeconds, project } = input;
+  const news = await board.getActivity({ after: known.through, bucketSeconds, project }).catch(() => null);
   return news?.complete ? join(known, news) : board.getActivity(input);
 }
 

@@ -1,8 +1,11 @@
 import { useEffect, useState } from "react";
-import { isRefusal, LIMITS } from "../../sdk/index.ts";
+import { type BoardEvent, isRefusal, LIMITS } from "../../sdk/index.ts";
 import { backoffMs, sleep } from "../../sdk/time.ts";
 import { cache, noticeSignOut, refresh, VIEWER_KEY } from "./cache.ts";
 import { board } from "./client.ts";
+import { toast } from "../ui/toasts.tsx";
+import { useProject } from "./project.ts";
+import { useViewer } from "./viewer.ts";
 
 export type Liveness = { state: "connecting" | "live" | "offline" } | { state: "behind"; events: number };
 
@@ -12,8 +15,36 @@ const REPLAYED = 5_000;
 /** A busy board refreshes the screen no more often than this. */
 const REFRESH_MS = 1_000;
 
-async function readHead(signal: AbortSignal): Promise<number> {
-  return (await board.listEvents({ after: 0, limit: 1 }, { signal })).head;
+const DECISIONS: Partial<Record<BoardEvent["type"], string>> = {
+  "task.approved": "approved",
+  "task.rejected": "rejected",
+  "task.cancelled": "cancelled",
+  "task.merged": "merged",
+  "task.resolved": "decided",
+  "task.revert_requested": "asked to revert",
+  "task.sent_back": "sent back",
+  "effect.settled": "settled an effect of",
+};
+
+const listeners = new Set<(event: BoardEvent) => void>();
+
+/** Says who decided the task on the screen, so that its leaving is never taken for one's own doing. */
+export function useOthersDecisions(taskId: number | undefined): void {
+  const { name } = useViewer();
+  useEffect(() => {
+    const listener = (event: BoardEvent): void => {
+      const did = DECISIONS[event.type];
+      if (!did || taskId === undefined || event.taskId !== taskId || event.actor === name) return;
+      const how = event.type === "task.resolved" ? `: ${event.data.changes?.guidance ?? event.data.action}` : ".";
+      toast(`${event.actor} ${did} #${taskId}${how}`, "bad");
+    };
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }, [taskId, name]);
+}
+
+async function readHead(project: string | undefined, signal: AbortSignal): Promise<number> {
+  return (await board.listEvents({ project, after: 0, limit: 1 }, { signal })).head;
 }
 
 /** A hidden tab asks for nothing, which spares the board's quota and the browser's few connections. */
@@ -23,20 +54,21 @@ function untilVisible(signal: AbortSignal): Promise<unknown> | undefined {
 }
 
 /** Follows the log from a cursor that outlives a dropped connection, and refreshes the screen on news. */
-async function follow(report: (liveness: Liveness) => void, signal: AbortSignal): Promise<void> {
+async function follow(project: string | undefined, report: (liveness: Liveness) => void, signal: AbortSignal): Promise<void> {
   let after: number | undefined;
   let failures = 0;
   let caughtUp = false;
   while (!signal.aborted) {
     await untilVisible(signal);
     try {
-      after ??= await readHead(signal);
+      after ??= await readHead(project, signal);
       const waitSeconds: number = caughtUp ? LIMITS.waitSeconds : 0;
-      const { events, next, head } = await board.listEvents({ after, limit: PAGE, waitSeconds }, { signal });
+      const { events, next, head } = await board.listEvents({ project, after, limit: PAGE, waitSeconds }, { signal });
       const stale = events.length > 0 || !caughtUp;
       after = head - next > REPLAYED ? head : next;
       caughtUp = after >= head;
       failures = 0;
+      for (const event of events) for (const listener of listeners) listener(event);
       if (events.some(({ type }) => type === "agent.updated")) void cache.invalidateQueries({ queryKey: VIEWER_KEY });
       if (stale && caughtUp) await refresh();
       report(caughtUp ? { state: "live" } : { state: "behind", events: head - after });
@@ -55,10 +87,13 @@ async function follow(report: (liveness: Liveness) => void, signal: AbortSignal)
 
 export function useLiveUpdates(): Liveness {
   const [liveness, setLiveness] = useState<Liveness>({ state: "connecting" });
+  const [{ seesWholeBoard }, chosen] = [useViewer(), useProject()];
+  // A change to the policy or to an agent is in no project, so the whole log is followed where that is allowed.
+  const project = seesWholeBoard ? undefined : chosen;
   useEffect(() => {
     const controller = new AbortController();
-    void follow(setLiveness, controller.signal);
+    void follow(project, setLiveness, controller.signal);
     return () => controller.abort();
-  }, []);
+  }, [project]);
   return liveness;
 }

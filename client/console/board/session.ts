@@ -3,6 +3,7 @@ import { type Agent, isRefusal, type Output } from "../../sdk/index.ts";
 import { send } from "../../sdk/transport.ts";
 import { forgetViewer } from "./cache.ts";
 import { board, connection, PROOF_KEY } from "./client.ts";
+import { dropDrafts } from "../work/drafts.ts";
 
 let linkCode: string | undefined;
 
@@ -20,6 +21,7 @@ export async function signIn(input: SignInInput): Promise<Agent> {
 export async function signOut(): Promise<void> {
   await send(connection, SIGN_IN_ROUTES.signOut, {});
   localStorage.removeItem(PROOF_KEY);
+  dropDrafts();
   forgetViewer();
 }
 

@@ -5,16 +5,19 @@ import { type Agent, type OperationName, operations } from "../../sdk/index.ts";
 export const ViewerContext = createContext<Agent | null>(null);
 
 export interface Viewer extends Agent {
-  /** Whether the table of operations lets this role make the call. A control is shown only if it does. */
-  can: (name: OperationName) => boolean;
+  /** Whether the table of operations lets this role make these calls. A control is shown only if it does. */
+  can: (...names: OperationName[]) => boolean;
   isOperator: boolean;
+  /** False for a token that is confined to some projects. */
+  seesWholeBoard: boolean;
 }
 
 export function useViewer(): Viewer {
   const agent = use(ViewerContext) as Agent;
   return {
     ...agent,
-    can: (name) => (operations[name] as Operation).roles.includes(agent.role),
+    can: (...names) => names.every((name) => (operations[name] as Operation).roles.includes(agent.role)),
+    seesWholeBoard: agent.projects.length === 0,
     isOperator: agent.role === "operator",
   };
 }

@@ -4,17 +4,20 @@ import { Page, Tabs, useParam } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { ChainPlots } from "./chains.tsx";
 import { WorkPlots } from "./work.tsx";
+import { useProject } from "../board/project.ts";
+import { useViewer } from "../board/viewer.ts";
 
 const HOUR_MS = 3_600_000;
 
 export default function PlotsPage(): ReactNode {
   const [show] = useParam("show");
-  const firstEvent = useRead("listEvents", { after: 0, limit: 1 }, { meta: { live: false } });
+  const { seesWholeBoard } = useViewer();
+  const firstEvent = useRead("listEvents", { project: useProject(), after: 0, limit: 1 }, { meta: { live: false } });
   return (
     <Page
       title="Plots"
       tools={
-        <Tabs
+        seesWholeBoard && <Tabs
           param="show"
           tabs={[
             ["work", "Work and spend"],

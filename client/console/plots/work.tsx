@@ -9,6 +9,7 @@ import { Empty, Loaded, Notice } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { perform } from "../ui/toasts.tsx";
 import { Axes, Frame, Panel } from "./plot.tsx";
+import { useProject } from "../board/project.ts";
 
 interface Range {
   name: string;
@@ -133,6 +134,7 @@ export function WorkPlots({ young }: { young: boolean }): ReactNode {
   const range: Range = RANGES[useChoice("range", Object.keys(RANGES) as RangeName[]) ?? initial];
   const start = useMemo(() => startOf(range), [range]);
   const { query, addEarlier } = useActivity({
+    project: useProject(),
     since: new Date(start).toISOString(),
     bucketSeconds: range.bucketSeconds,
   });

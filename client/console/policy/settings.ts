@@ -1,32 +1,51 @@
-import type { Policy } from "../../sdk/index.ts";
+import type { Policy, Project } from "../../sdk/index.ts";
 
-export type Setting = Exclude<keyof Policy, "paused" | "dailyBudget">;
-export type Topic = "Admission" | "Allocation" | "Verification" | "Budgets" | "Limits" | "Mail" | "Webhook";
+export type Setting = keyof Policy | Exclude<keyof Project, "name">;
 
-/** A topic, label and meaning for every field of the policy but `paused` and `dailyBudget`, which have controls of their own. */
-export const SETTINGS: Record<Setting, [topic: Topic, label: string, hint?: string]> = {
-  approval: ["Admission", "Approval", "Whose proposals wait for approval."],
-  constraints: ["Admission", "House rules", "Every brief repeats them word for word."],
-  allowedCommands: ["Admission", "Allowed commands", "Command checks that need no operator, matched whole."],
-  deniedCommands: ["Admission", "Denied commands", "Commands that hooks deny."],
-  maxActive: ["Allocation", "Most tasks active at once", "Blank for no cap."],
-  allocationsPerAgent: ["Allocation", "Allocations per agent"],
-  defaultChecks: ["Verification", "Default checks"],
-  allowSelfAttested: ["Verification", "Allow self-attested contracts", "Those whose every check the worker controls."],
-  verifySeconds: ["Verification", "Seconds to verify", "After this, a verification escalates."],
-  httpHosts: ["Verification", "Hosts for http checks", "HOST, or HOST:PORT."],
-  defaultBudget: ["Budgets", "Default budget"],
-  maxBudget: ["Budgets", "Most that a non-operator may set"],
-  onceTargets: ["Limits", "Once-only targets", "An effect on one of these needs a once-only key."],
-  mutationsPerStep: ["Limits", "Mutations per step"],
-  mutationsPerHour: ["Limits", "Mutations per agent per hour"],
-  requestsPerMinute: ["Limits", "Requests per agent per minute"],
-  maxDepth: ["Limits", "Depth of a task tree"],
-  maxChildren: ["Limits", "Children of one task"],
-  maxOpenProposals: ["Limits", "Open proposals per agent"],
-  attachmentDays: ["Limits", "Days to keep transcripts and diffs"],
-  mailDelivery: ["Mail", "Deliver agents' mail", "Off holds all of it."],
-  replyOnlyWhenAsked: ["Mail", "Reply only when asked", "Refuses a reply to anything but an ask."],
-  webhookKinds: ["Webhook", "Kinds to post", "Kinds of attention item, and done for finished tasks."],
-  idleHops: ["Mail", "Idle hops", "How far a chain may go without moving work along."],
+/** What each setting is called. What it means is in its schema. */
+export const LABELS: Record<Setting, string> = {
+  paused: "Paused",
+  approval: "Approval",
+  constraints: "House rules",
+  allowedCommands: "Allowed commands",
+  deniedCommands: "Denied commands",
+  maxActive: "Most tasks active at once",
+  allocationsPerAgent: "Allocations per agent",
+  defaultChecks: "Default checks",
+  protect: "Protected paths",
+  allowSelfAttested: "Allow self-attested contracts",
+  verifySeconds: "Seconds to verify",
+  httpHosts: "Hosts for http checks",
+  defaultBudget: "Default budget",
+  maxBudget: "Most that a non-operator may set",
+  dailyBudget: "Daily budget",
+  onceTargets: "Once-only targets",
+  mutationsPerStep: "Mutations per step",
+  mutationsPerHour: "Mutations per agent per hour",
+  requestsPerMinute: "Requests per agent per minute",
+  maxDepth: "Depth of a task tree",
+  maxChildren: "Children of one task",
+  maxOpenProposals: "Open proposals per agent",
+  attachmentDays: "Days to keep transcripts and diffs",
+  mailDelivery: "Deliver agents' mail",
+  replyOnlyWhenAsked: "Reply only when asked",
+  idleHops: "Idle hops",
+  webhookKinds: "Kinds to post",
 };
+
+const TOPICS: Record<string, (keyof Policy)[]> = {
+  Admission: ["approval", "allowedCommands", "deniedCommands"],
+  Allocation: ["maxActive", "allocationsPerAgent"],
+  Verification: ["defaultChecks", "allowSelfAttested", "verifySeconds", "httpHosts"],
+  Budgets: ["defaultBudget", "maxBudget", "dailyBudget"],
+  Mail: ["mailDelivery", "replyOnlyWhenAsked", "idleHops"],
+  Webhook: ["webhookKinds"],
+};
+const SHOWN_ELSEWHERE: (keyof Policy)[] = ["paused", "constraints"];
+
+/** The policy's fields by topic. Whatever has no other place is a limit, so that no field goes unshown. */
+export function topicsOf(policy: Policy): [topic: string, names: Setting[]][] {
+  const placed = [...Object.values(TOPICS).flat(), ...SHOWN_ELSEWHERE];
+  const rest = (Object.keys(policy) as (keyof Policy)[]).filter((name) => !placed.includes(name));
+  return Object.entries({ ...TOPICS, Limits: rest });
+}

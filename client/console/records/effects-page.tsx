@@ -5,12 +5,13 @@ import { EffectList } from "../tasks/effects.tsx";
 import { Filter } from "../ui/filter.tsx";
 import { Page, Tabs, useParam } from "../ui/layout.tsx";
 import { Empty, Paged } from "../ui/states.tsx";
+import { useProject } from "../board/project.ts";
 
 export function EffectsPage(): ReactNode {
   const [[show], [onceKey]] = [useParam("show"), useParam("key")];
   const pages = usePages(
     "listEffects",
-    { onceKey, unsettled: show === "unsettled" || undefined },
+    { project: useProject(), onceKey, unsettled: show === "unsettled" || undefined },
     (reply) => reply.effects,
   );
   const empty = (

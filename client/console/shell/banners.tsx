@@ -3,10 +3,13 @@ import type { Liveness } from "../board/live.ts";
 import { useRead } from "../board/reads.ts";
 import { plural } from "../ui/format.ts";
 import { Notice } from "../ui/states.tsx";
+import { useProject } from "../board/project.ts";
 
 /** What holds for the whole board, above every page. */
 export function Banners({ liveness }: { liveness: Liveness }): ReactNode {
   const paused = useRead("getPolicy", {}).data?.policy.paused;
+  const name = useProject();
+  const project = useRead("listProjects", { limit: 200 }).data?.projects.find((each) => each.name === name);
   return (
     <>
       {liveness.state === "offline" && (
@@ -16,6 +19,7 @@ export function Banners({ liveness }: { liveness: Liveness }): ReactNode {
         <Notice tone="info">Catching up: {plural(liveness.events, "event")} behind.</Notice>
       )}
       {paused && <Notice>The board is paused. Agents keep what they hold, and get nothing new.</Notice>}
+      {project?.paused && <Notice>The project {name} is paused. None of its tasks is granted.</Notice>}
     </>
   );
 }

@@ -1,6 +1,9 @@
 import {
   Bot,
+  CalendarClock,
   ChartColumn,
+  Coins,
+  FileDiff,
   Inbox,
   ListChecks,
   type LucideIcon,
@@ -19,6 +22,10 @@ import { PolicyPage } from "../policy/page.tsx";
 import { EffectsPage } from "../records/effects-page.tsx";
 import { FactsPage } from "../records/facts-page.tsx";
 import { TasksPage } from "../tasks/list-page.tsx";
+import { useViewer, type Viewer } from "../board/viewer.ts";
+import { ReviewPage } from "../review/page.tsx";
+import { SchedulesPage } from "../schedules/page.tsx";
+import { SpendPage } from "../spend/page.tsx";
 
 export interface Place {
   path: string;
@@ -27,16 +34,26 @@ export interface Place {
   /** Pressed after `g`. */
   key: string;
   page: ComponentType;
+  /** Who is offered it; everyone by default. */
+  isFor?: (viewer: Viewer) => boolean;
 }
 
-export const PLACES: Place[] = [
+const PLACES: Place[] = [
   { path: "/", name: "Attention", icon: Inbox, key: "a", page: AttentionPage },
+  { path: "/review", name: "Review", icon: FileDiff, key: "r", page: ReviewPage, isFor: ({ can }) => can("getNight") },
   { path: "/allocations", name: "Allocations", icon: Timer, key: "l", page: AllocationsPage },
   { path: "/tasks", name: "Tasks", icon: ListChecks, key: "t", page: TasksPage },
+  { path: "/schedules", name: "Schedules", icon: CalendarClock, key: "c", page: SchedulesPage, isFor: ({ seesWholeBoard }) => seesWholeBoard },
   { path: "/mail", name: "Mail", icon: MessagesSquare, key: "m", page: MailPage },
   { path: "/plots", name: "Plots", icon: ChartColumn, key: "p", page: lazy(() => import("../plots/page.tsx")) },
+  { path: "/spend", name: "Spend", icon: Coins, key: "s", page: SpendPage },
   { path: "/facts", name: "Facts", icon: Radio, key: "f", page: FactsPage },
   { path: "/effects", name: "Effects", icon: Zap, key: "e", page: EffectsPage },
   { path: "/agents", name: "Agents", icon: Bot, key: "g", page: AgentsPage },
   { path: "/policy", name: "Policy", icon: SlidersHorizontal, key: "y", page: PolicyPage },
 ];
+
+export function usePlaces(): Place[] {
+  const viewer = useViewer();
+  return PLACES.filter(({ isFor }) => isFor?.(viewer) ?? true);
+}

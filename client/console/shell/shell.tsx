@@ -14,8 +14,9 @@ import { Toasts } from "../ui/toasts.tsx";
 import { Banners } from "./banners.tsx";
 import { Boundary } from "./boundary.tsx";
 import { GoToDialog, KeysDialog } from "./key-dialogs.tsx";
-import { PLACES } from "./places.tsx";
+import { usePlaces } from "./places.tsx";
 import { Sidebar } from "./sidebar.tsx";
+import { useProject } from "../board/project.ts";
 
 function NoSuchPage(): ReactNode {
   return (
@@ -37,22 +38,25 @@ function startAtTop(): void {
 export function Shell(): ReactNode {
   const liveness = useLiveUpdates();
   const { can } = useViewer();
+  const places = usePlaces();
+  const project = useProject();
   const { pathname } = useLocation();
   useEffect(() => closeDialog, []);
   useKeys({
     g: () => openDialog(<GoToDialog />),
+    p: () => document.getElementById("project")?.focus(),
     "[Shift]+?": () => openDialog(<KeysDialog />),
     ...(can("propose") && { n: () => openDialog(<ProposeDialog />) }),
   });
   return (
     <div className="shell">
       <Sidebar liveness={liveness} />
-      <main key={pathname} ref={startAtTop}>
+      <main key={`${pathname} ${project}`} ref={startAtTop}>
         <Banners liveness={liveness} />
         <Boundary>
           <Suspense fallback={<Loading />}>
             <Routes>
-              {PLACES.map((place) => (
+              {places.map((place) => (
                 <Route key={place.path} path={place.path} element={<place.page />} />
               ))}
               <Route path="/tasks/:id" element={<ById page={<TaskPage />} />} />

@@ -11,8 +11,9 @@ import { openDialog } from "../ui/dialog.tsx";
 import { words } from "../ui/format.ts";
 import { perform } from "../ui/toasts.tsx";
 import { KeysDialog } from "./key-dialogs.tsx";
-import { PLACES } from "./places.tsx";
+import { usePlaces } from "./places.tsx";
 import { toggleTheme } from "./theme.ts";
+import { chooseProject, useProject } from "../board/project.ts";
 
 function AttentionCount(): ReactNode {
   const { data, hasNextPage } = useAttention();
@@ -31,8 +32,36 @@ function PauseSwitch(): ReactNode {
   );
 }
 
+function ProjectSwitcher(): ReactNode {
+  const { seesWholeBoard } = useViewer();
+  const current = useProject();
+  const listed = useRead("listProjects", { limit: 200 }).data?.projects.map(({ name }) => name) ?? [];
+  // One that is remembered but gone stays on offer, or nothing would say why every list is empty.
+  const names = [...new Set([...listed, ...(current ? [current] : [])])];
+  if (names.length === 0) return null;
+  return (
+    <select
+      id="project"
+      className="filter"
+      aria-label="Project shown"
+      value={current ?? ""}
+      onChange={({ target }) => {
+        chooseProject(target.value || undefined);
+        // While it has the focus, the page's keys would switch projects.
+        target.blur();
+      }}
+    >
+      {seesWholeBoard && <option value="">All projects</option>}
+      {names.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}
+
 export function Sidebar({ liveness }: { liveness: Liveness }): ReactNode {
   const { name, role, can } = useViewer();
+  const places = usePlaces();
   return (
     <header className="sidebar">
       <div className="brand">
@@ -40,8 +69,9 @@ export function Sidebar({ liveness }: { liveness: Liveness }): ReactNode {
         Muster
         <span className={`liveness ${liveness.state}`}>{words(liveness.state)}</span>
       </div>
+      <ProjectSwitcher />
       <nav aria-label="Pages">
-        {PLACES.map((place) => (
+        {places.map((place) => (
           <NavLink key={place.path} to={place.path}>
             <place.icon />
             {place.name}

@@ -1,6 +1,8 @@
 import type { ReactNode } from "react";
 import type { Check, CheckResult } from "../../sdk/index.ts";
-import { Badge, Code } from "../ui/layout.tsx";
+import { Badge, Code, CodeBlock } from "../ui/layout.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { Fold } from "../ui/fold.tsx";
 
 const TONES: Record<CheckResult["result"], string> = { pass: "good", fail: "bad", unverified: "warn", pending: "" };
 
@@ -17,13 +19,21 @@ export function describeCheck(check: Check): string {
   return parts.filter(Boolean).join(" ");
 }
 
+/** A command's evidence is its output, which is folded away when it passed. */
 export function Evidence({ result }: { result: CheckResult }): ReactNode {
-  if (!result.evidence) return null;
+  const { evidence, by, kind } = result;
+  if (!evidence) return null;
+  if (kind === "command")
+    return (
+      <Fold open={result.result !== "pass"} summary={<span className="muted">Output{by && `, from ${by}`}</span>}>
+        <CodeBlock>{evidence}</CodeBlock>
+      </Fold>
+    );
   return (
-    <p className="prose evidence">
-      {result.by && <strong>{result.by}: </strong>}
-      {result.evidence}
-    </p>
+    <div className="prose evidence">
+      {by && <strong>{by}: </strong>}
+      {kind === "review" ? <Markdown>{evidence}</Markdown> : evidence}
+    </div>
   );
 }
 

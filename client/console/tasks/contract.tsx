@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
-import type { Task } from "../../sdk/index.ts";
-import { Badge, Code, numbered, Section } from "../ui/layout.tsx";
+import type { Json, Task } from "../../sdk/index.ts";
+import { Badge, Code, CodeBlock, numbered, Section } from "../ui/layout.tsx";
 import { Checks } from "./checks.tsx";
+import { Markdown } from "../ui/markdown.tsx";
 
 export function Codes({ items }: { items: string[] }): ReactNode {
   return (
@@ -13,13 +14,34 @@ export function Codes({ items }: { items: string[] }): ReactNode {
   );
 }
 
-export function ContractTerms({ task, inherited = [] }: { task: Task; inherited?: string[] }): ReactNode {
-  const { outcome, constraints, checks, scope } = task.contract;
+export function JsonSection({ title, value }: { title: string; value: Json }): ReactNode {
+  if (value === null) return null;
+  return (
+    <Section title={title}>
+      <CodeBlock>{JSON.stringify(value, null, 2)}</CodeBlock>
+    </Section>
+  );
+}
+
+interface TermsProps {
+  task: Task;
+  inherited?: string[];
+  withoutChecks?: boolean;
+}
+
+export function ContractTerms({ task, inherited = [], withoutChecks }: TermsProps): ReactNode {
+  const { outcome, constraints, checks, scope, protect, mayChange, once, input } = task.contract;
+  const lists = {
+    Scope: scope,
+    Protected: protect,
+    "Checks that it may change": mayChange,
+    "Once only": Object.entries(once).map(([target, key]) => `${target} as ${key}`),
+  };
   return (
     <>
-      {outcome !== task.title && (
+      {(outcome !== task.title || withoutChecks) && (
         <Section title="Outcome">
-          <p className="prose">{outcome}</p>
+          <Markdown>{outcome}</Markdown>
         </Section>
       )}
       {inherited.length + constraints.length > 0 && (
@@ -33,14 +55,19 @@ export function ContractTerms({ task, inherited = [] }: { task: Task; inherited?
           </ul>
         </Section>
       )}
-      <Section title="Checks">
-        <Checks checks={checks} results={task.verification?.checks} />
-      </Section>
-      {scope.length > 0 && (
-        <Section title="Scope">
-          <Codes items={scope} />
+      <JsonSection title="Input" value={input} />
+      {!withoutChecks && (
+        <Section title="Checks">
+          <Checks checks={checks} results={task.verification?.checks} />
         </Section>
       )}
+      {Object.entries(lists)
+        .filter(([, items]) => items.length > 0)
+        .map(([title, items]) => (
+          <Section key={title} title={title}>
+            <Codes items={items} />
+          </Section>
+        ))}
     </>
   );
 }

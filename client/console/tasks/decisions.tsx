@@ -12,15 +12,18 @@ import { BudgetFields, readBudgetChange } from "./budget.tsx";
 import { mergeDialog } from "./look-alikes.tsx";
 import { AmendDialog } from "./task-form.tsx";
 import { VerdictDialog } from "./verdict-dialog.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { isHold } from "../../../worker/protocol/tasks.ts";
+import { reviewActions } from "../work/send-back.tsx";
 
-/** A task to decide on. `ifVersion` holds the decision to the contract that was on the screen. */
+/** A task to decide on. `ifMatch` holds the decision to what was on the screen. */
 export interface Target {
   id: number;
-  ifVersion?: number;
+  ifMatch: string;
 }
 
 export function targetOf(task: Task): Target {
-  return { id: task.id, ifVersion: task.contract.version };
+  return { id: task.id, ifMatch: task.etag };
 }
 
 function nameOf(targets: Target[]): string {
@@ -33,6 +36,7 @@ async function decideEach(
   did: string,
   decide: (target: Target) => Promise<unknown>,
 ): Promise<string> {
+  if (targets.length === 1) return decide(targets[0] as Target).then(() => `${did} ${nameOf(targets)}.`);
   const decided: Target[] = [];
   const refusals: string[] = [];
   for (const target of targets) {
@@ -108,7 +112,7 @@ function RetryDialog({
   const verb = question ? "Answer" : "Retry";
   return (
     <FormDialog title={`${verb} ${nameOf(targets)}`} submit={verb} wide onSubmit={retry}>
-      {question && <p className="prose">{question}</p>}
+      {question && <Markdown>{question}</Markdown>}
       <TextField
         label="Guidance"
         name="guidance"
@@ -121,6 +125,12 @@ function RetryDialog({
   );
 }
 
+/** Some proposals and escalations are an operator's alone. */
+export function mayDecide(viewer: Viewer, task?: Task): boolean {
+  const reserved = task?.waitingOn.some(({ gate, who }) => ["approval", "escalation"].includes(gate) && who === "operator");
+  return viewer.can("resolve") && (viewer.isOperator || !reserved);
+}
+
 /** The decisions that apply to tasks of one status, singly or in bulk. `task` is given when there is one. */
 export function decisions(viewer: Viewer, status: Status, targets: Target[], task?: Task): MaybeAction[] {
   if (!viewer.can("resolve")) return [];
@@ -129,11 +139,12 @@ export function decisions(viewer: Viewer, status: Status, targets: Target[], tas
   const question = task?.escalation?.question?.text;
   const retry = (): void => openDialog(<RetryDialog {...{ targets, question }} budget={task?.contract.budget} />);
   const reverify = now("Verifying again", (target) => board.resolve({ ...target, action: "reverify" }));
-  const admits =
-    viewer.isOperator || !task?.waitingOn.some(({ gate, who }) => gate === "approval" && who === "operator");
-  const [proposed, escalated] = [status === "proposed", status === "escalated"];
+  const admits = mayDecide(viewer, task);
+  // An operator accepts held work or sends it back, which leaves nothing for a retry or an override to add.
+  const held = viewer.isOperator && isHold(task?.escalation?.reason);
+  const [proposed, escalated] = [status === "proposed", status === "escalated" && admits && !held];
   return [
-    proposed && admits && { label: "Approve", key: "a", tone: "primary", run: now("Approved", board.approve) },
+    proposed && admits && { label: task?.lesson ? "Make it a rule" : "Approve", key: "a", tone: "primary", run: now("Approved", board.approve) },
     proposed && { label: "Reject", key: "r", run: () => confirmFinal(targets, FINALS.reject) },
     escalated && { label: question ? "Answer" : "Retry", key: "r", tone: "primary", run: retry },
     escalated && !question && { label: "Reverify", key: "v", run: reverify },
@@ -143,6 +154,11 @@ export function decisions(viewer: Viewer, status: Status, targets: Target[], tas
   ];
 }
 
+/** What this viewer can decide about one task as it stands. */
+export function verdicts(viewer: Viewer, task: Task): MaybeAction[] {
+  return [...reviewActions(viewer, task), ...decisions(viewer, task.status, [targetOf(task)], task)];
+}
+
 /** All that this viewer can do to one task. */
 export function taskActions(viewer: Viewer, task: Task): MaybeAction[] {
   if (!viewer.can("amend")) return [];
@@ -150,10 +166,10 @@ export function taskActions(viewer: Viewer, task: Task): MaybeAction[] {
   const judgeable =
     status === "verifying" &&
     task.verification?.checks.some(({ kind, result }) => result === "pending" && ["review", "command"].includes(kind));
-  const mergeable = ["proposed", "queued", "escalated"].includes(status);
+  const mergeable = ["proposed", "queued", "escalated"].includes(status) && !task.lesson;
   return [
     judgeable && { label: "Verify", key: "v", tone: "primary", run: () => openDialog(<VerdictDialog task={task} />) },
-    ...decisions(viewer, status, [targetOf(task)], task),
+    ...verdicts(viewer, task),
     mergeable && { label: "Merge", key: "m", run: async () => openDialog(await mergeDialog(task)) },
     isOpen(status) && { label: "Amend", key: "e", run: () => openDialog(<AmendDialog task={task} />) },
   ];

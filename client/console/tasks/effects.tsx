@@ -16,9 +16,9 @@ function isUnsettled({ onceKey, happened }: Effect): boolean {
   return onceKey !== null && happened === null;
 }
 
-function confirmSettle({ id, target, onceKey }: Effect, happened: boolean): void {
+function confirmSettle({ id, target, onceKey, etag }: Effect, happened: boolean): void {
   const settle = async (values: Values): Promise<string> => {
-    await board.settleEffect({ id, happened, result: values.text("result") });
+    await board.settleEffect({ id, ifMatch: etag, happened, result: values.text("result") });
     return `Settled the effect on ${target}.`;
   };
   const hint = happened
@@ -45,7 +45,8 @@ interface EffectListProps {
 }
 
 export function EffectList({ effects, keyed, withTasks }: EffectListProps): ReactNode {
-  const { isOperator } = useViewer();
+  // A worker settles only its own effects, which nobody does from here.
+  const settles = useViewer().can("settleEffect", "resolve");
   return (
     <ul className="rows">
       {effects.map((effect) => (
@@ -56,12 +57,13 @@ export function EffectList({ effects, keyed, withTasks }: EffectListProps): Reac
               <Code>{effect.target}</Code>
               {effect.onceKey && <span className="muted prose">once, as {effect.onceKey}</span>}
               <span className="muted">by {effect.agent}</span>
+              {effect.settledBy && <span className="muted">settled by {effect.settledBy}</span>}
               {withTasks && <TaskLink id={effect.taskId} />}
             </span>
             <Ago time={effect.createdAt} />
           </div>
           {effect.result !== null && <p className="prose evidence">{JSON.stringify(effect.result)}</p>}
-          {isOperator && isUnsettled(effect) && (
+          {settles && isUnsettled(effect) && (
             <Actions
               actions={[
                 {

@@ -14,17 +14,19 @@ const EDGES_DRAWN = 600;
 interface Edge {
   from: number;
   to: number;
-  kind: "dependency" | "child" | "duplicate";
+  kind: "dependency" | "inherited" | "child" | "duplicate";
 }
 
 /** Each edge runs from a task to the one that waits for it. */
-function edgesOf(tasks: GraphTask[]): Edge[] {
+function edgesOf(tasks: GraphTask[], goal: number): Edge[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   // A child that a sibling waits for reaches its parent through that sibling.
   const awaited = new Set(
     tasks.flatMap(({ parent, dependsOn }) => dependsOn.filter((id) => byId.get(id)?.parent === parent)),
   );
-  const edges = tasks.flatMap(({ id, parent, dependsOn, duplicateOf }): Edge[] => [
+  const edges = tasks.flatMap(({ id, parent, dependsOn, inherited, duplicateOf }): Edge[] => [
+    // Below the goal, a parent's own arrow stands for those of its children.
+    ...(id === goal || !byId.has(parent ?? 0) ? inherited : []).map((from): Edge => ({ from, to: id, kind: "inherited" })),
     ...dependsOn.map((from): Edge => ({ from, to: id, kind: "dependency" })),
     ...(parent && !awaited.has(id) ? [{ from: id, to: parent, kind: "child" } as const] : []),
     ...(duplicateOf ? [{ from: duplicateOf, to: id, kind: "duplicate" } as const] : []),
@@ -59,10 +61,10 @@ function curve(from: Point, bends: Point[], to: Point): string {
 
 function Drawing({ tasks, goal, complete }: { tasks: GraphTask[]; goal: number; complete: boolean }): ReactNode {
   const { graph, edges, cut } = useMemo(() => {
-    const all = edgesOf(tasks);
+    const all = edgesOf(tasks, goal);
     const drawn = all.slice(0, EDGES_DRAWN);
     return { graph: arrange(tasks, drawn), edges: drawn, cut: all.length > drawn.length };
-  }, [tasks]);
+  }, [tasks, goal]);
   const { width, height } = graph.graph();
   const at = (id: number): Point => graph.node(String(id));
   return (
@@ -103,7 +105,7 @@ function Drawing({ tasks, goal, complete }: { tasks: GraphTask[]; goal: number; 
         </div>
       </div>
       <p className="muted">
-        An arrow points at the task that waits: solid for a dependency, dashed for a child, dotted for a duplicate.
+        An arrow points at the task that waits: solid for a dependency, amber for one inherited from a parent, dashed for a child, dotted for a duplicate.
       </p>
     </>
   );

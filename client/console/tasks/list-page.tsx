@@ -2,7 +2,7 @@ import { ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { status as statuses } from "../../../worker/protocol/tasks.ts";
-import type { Task } from "../../sdk/index.ts";
+import { isOpen, type Task } from "../../sdk/index.ts";
 import { usePages, useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { Actions } from "../ui/actions.tsx";
@@ -16,6 +16,7 @@ import { type Column, Table, useCurrentRow } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
 import { StatusMark, TaskLink } from "./marks.tsx";
 import { ProposeDialog } from "./task-form.tsx";
+import { useProject } from "../board/project.ts";
 
 /** Counts and searches cost most, so they are repeated by the clock and not after each event. */
 const BY_THE_CLOCK = { refetchInterval: 15_000, meta: { live: false } };
@@ -33,15 +34,17 @@ const COLUMNS: Column<Task>[] = [
     className: "minor labels",
     cell: ({ labels }) => labels.slice(0, 2).map((label) => <Badge key={label}>{label}</Badge>),
   },
+  { name: "Project", className: "minor muted", cell: ({ project }) => project },
   { name: "Status", cell: (task) => <StatusMark {...task} /> },
   { name: "Waits on", className: "minor muted", cell: waitsOn },
   { name: "Priority", className: "minor muted", cell: ({ priority }) => `P${priority}` },
   { name: "Spent", className: "minor muted number", cell: ({ spent }) => spent.usd > 0 && usd(spent.usd) },
+  { name: "Due", className: "minor number", cell: ({ dueAt, status }) => dueAt && isOpen(status) && <Ago time={dueAt} /> },
   { name: "Created", className: "minor number", cell: ({ createdAt }) => <Ago time={createdAt} /> },
 ];
 
 function StatusTabs(): ReactNode {
-  const { data } = useRead("countTasks", {}, BY_THE_CLOCK);
+  const { data } = useRead("countTasks", { project: useProject() }, BY_THE_CLOCK);
   const tabs = statuses.options.map((status): [string, ReactNode] => {
     const total = data?.counts[status];
     return [
@@ -59,7 +62,9 @@ function TaskTable({ tasks }: { tasks: Task[] }): ReactNode {
   const navigate = useNavigate();
   const [current] = useCurrentRow(tasks, ({ id }) => id);
   useKeys({ o: () => current && navigate(`/tasks/${current.id}`) });
-  return <Table label="Tasks" rows={tasks} keyOf={({ id }) => id} columns={COLUMNS} current={current} />;
+  const unused = [!tasks.some(({ project }) => project) && "Project", !tasks.some(({ dueAt }) => dueAt) && "Due"];
+  const columns = COLUMNS.filter(({ name }) => !unused.includes(name));
+  return <Table label="Tasks" rows={tasks} keyOf={({ id }) => id} columns={columns} current={current} />;
 }
 
 export function TasksPage(): ReactNode {
@@ -68,10 +73,11 @@ export function TasksPage(): ReactNode {
   const [[q], [label], [parent]] = [useParam("q"), useParam("label"), useParam("parent")];
   const order = useChoice("order", ["newest", "oldest"]) ?? "newest";
   const [, setOrder] = useParam("order");
+  const project = useProject();
   const filter = { status, q, label, parent: parent ? Number(parent) : undefined };
   const pages = usePages(
     "listTasks",
-    { ...filter, order },
+    { ...filter, order, project },
     (reply) => reply.tasks,
     q || label ? BY_THE_CLOCK : undefined,
   );

@@ -106,8 +106,8 @@ function MergeForm({ task, similar }: { task: Task; similar: Similar[] }): React
   const merge = async (values: Values): Promise<string> => {
     const into = values.number("other") ?? values.number("into");
     if (into === undefined) throw new Error("Choose the task that survives.");
-    await board.merge({ id: task.id, ifVersion: task.contract.version, into });
-    return `Merged #${task.id} into #${into}.`;
+    const { waived } = await board.merge({ id: task.id, ifMatch: task.etag, into });
+    return `Merged #${task.id} into #${into}.${waived.length > 0 ? ` It does not keep: ${waived.join(", ")}.` : ""}`;
   };
   return (
     <FormDialog title={`Merge #${task.id} into`} submit="Merge" onSubmit={merge}>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import type { Task } from "../../sdk/index.ts";
+import { isOpen, type Task } from "../../sdk/index.ts";
 import { useRead } from "../board/reads.ts";
 import { dateTime } from "../ui/format.ts";
 import { Badge, Properties } from "../ui/layout.tsx";
@@ -14,15 +14,24 @@ export function TaskProperties({ task, holder }: { task: Task; holder?: string }
       <Badge>{label}</Badge>
     </Link>
   ));
-  const hasChildren = Boolean(useRead("listTasks", { parent: task.id, limit: 1 }).data?.tasks.length);
+  const hasChildren = Boolean(useRead("listTasks", { parent: task.id, project: task.project ?? undefined, limit: 1 }).data?.tasks.length);
+  const landed = task.result?.landed;
   const { watch } = task.contract;
   return (
     <Properties
       of={{
         Status: <StatusMark status={task.status} />,
         "Held by": holder,
+        Project: task.project,
         Priority: `P${task.priority}`,
         Assignee: task.assignee,
+        Skills: task.requires.join(", "),
+        Due: task.dueAt && (
+          <span className="inline">
+            {dateTime(task.dueAt)}
+            {isOpen(task.status) && Date.parse(task.dueAt) < Date.now() && <Badge tone="bad">late</Badge>}
+          </span>
+        ),
         Labels: labels.length > 0 && <span className="inline">{labels}</span>,
         Parent: task.parent && <TaskLink id={task.parent} />,
         Children: hasChildren && (
@@ -33,6 +42,9 @@ export function TaskProperties({ task, holder }: { task: Task; holder?: string }
         Origin: task.origin && <TaskLink id={task.origin} />,
         "Depends on": task.dependsOn.length > 0 && <TaskLinks ids={task.dependsOn} />,
         "Duplicate of": task.duplicateOf && <TaskLink id={task.duplicateOf} />,
+        Reworks: !task.reverts && task.reworkOf && <TaskLink id={task.reworkOf} />,
+        Reverts: task.reverts && <TaskLinks ids={task.reverts} />,
+        Landed: landed && <Codes items={[landed.branch, landed.commit.slice(0, 12)]} />,
         "Not before": task.notBefore && dateTime(task.notBefore),
         Watch: watch.length > 0 && <Codes items={watch} />,
         "Dedup key": task.dedupKey,

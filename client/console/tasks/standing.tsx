@@ -3,24 +3,33 @@ import type { Escalation, Question, Task } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
 import { useViewer } from "../board/viewer.ts";
 import { Actions } from "../ui/actions.tsx";
-import { words } from "../ui/format.ts";
-import { Badge, numbered, Section } from "../ui/layout.tsx";
+import { reveal, words } from "../ui/format.ts";
+import { Badge, CodeBlock, numbered, Section } from "../ui/layout.tsx";
 import { Ago } from "../ui/time.tsx";
 import { perform } from "../ui/toasts.tsx";
 import { Evidence, ResultBadge } from "./checks.tsx";
-import { targetOf } from "./decisions.tsx";
+import { mayDecide, targetOf } from "./decisions.tsx";
 import { TaskLink } from "./marks.tsx";
 import { Moment, StepChanges } from "./moments.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { isHold } from "../../../worker/protocol/tasks.ts";
+import { JsonSection } from "./contract.tsx";
+
+interface StandingProps {
+  task: Task;
+  /** Why no agent that asks for work will take it. */
+  unfit?: string;
+}
 
 function Asked({ task, question }: { task: Task; question: Question }): ReactNode {
-  const { can } = useViewer();
+  const viewer = useViewer();
   const options = numbered(question.options ?? []);
   const answer = (guidance: string): Promise<void> =>
     perform(() => board.resolve({ ...targetOf(task), action: "retry", guidance }), `Answered #${task.id}.`);
   return (
     <Section title="Question">
-      <p className="prose lead">{question.text}</p>
-      {can("resolve") ? (
+      <div className="lead"><Markdown>{question.text}</Markdown></div>
+      {mayDecide(viewer, task) ? (
         <Actions
           stacked
           actions={options.map(([index, label]) => ({ label, key: `${(index + 1) % 10}`, run: () => answer(label) }))}
@@ -43,8 +52,8 @@ function Asked({ task, question }: { task: Task; question: Question }): ReactNod
   );
 }
 
-function Trace({ trace: { steps, failedChecks, failures } }: Pick<Escalation, "trace">): ReactNode {
-  if (steps.length + failedChecks.length + failures.length === 0) return null;
+function Trace({ trace: { steps, failedChecks, failures, calls = [] } }: Pick<Escalation, "trace">): ReactNode {
+  if (steps.length + failedChecks.length + failures.length + calls.length === 0) return null;
   return (
     <Section title="Trace">
       <ol className="timeline">
@@ -76,13 +85,19 @@ function Trace({ trace: { steps, failedChecks, failures } }: Pick<Escalation, "t
             <Evidence result={result} />
           </Moment>
         ))}
+        {calls.length > 0 && (
+          <Moment title="Its last tool calls">
+            <CodeBlock>{calls.join("\n")}</CodeBlock>
+          </Moment>
+        )}
       </ol>
     </Section>
   );
 }
 
-function Waits({ task }: { task: Task }): ReactNode {
+function Waits({ task, unfit }: StandingProps): ReactNode {
   const waits = task.waitingOn.filter(({ gate }) => gate !== "escalation");
+  if (unfit) return <p className="callout warn prose">{unfit}</p>;
   if (waits.length === 0) return task.status === "queued" && <p className="callout">Ready: it passes every gate.</p>;
   return (
     <Section title="Why it waits">
@@ -104,28 +119,35 @@ function Waits({ task }: { task: Task }): ReactNode {
 const HOW = { checks: "Its checks passed", override: "An operator overrode its checks", imported: "Imported as done" };
 
 /** Where a task stands, and why. */
-export function Standing({ task }: { task: Task }): ReactNode {
+export function Standing({ task, unfit }: StandingProps): ReactNode {
   const { escalation, result, verification } = task;
+  const held = isHold(escalation?.reason);
   return (
     <>
       {escalation?.question && <Asked task={task} question={escalation.question} />}
       {escalation && !escalation.question && (
-        <p className="callout bad prose">
-          <strong>{words(escalation.reason)}.</strong> {escalation.detail}
+        <p className={`callout prose ${held ? "warn" : "bad"}`}>
+          <strong>{words(escalation.reason)}.</strong> {reveal(escalation.detail)}
         </p>
       )}
-      {escalation && <Trace trace={escalation.trace} />}
+      {escalation && !held && <Trace trace={escalation.trace} />}
       {result && (
-        <p className={`callout prose ${result.how === "checks" ? "good" : "warn"}`}>
-          <strong>{HOW[result.how]}.</strong> {result.summary}
+        <p className={`callout ${result.how === "checks" ? "good" : "warn"}`}>
+          <strong>{HOW[result.how]}.</strong>
+          {verification?.accepted && ` ${verification.accepted.by} accepted it when it was held.`}
         </p>
       )}
-      <Waits task={task} />
-      {task.status === "verifying" && verification && (
+      {result?.summary && <Markdown>{result.summary}</Markdown>}
+      {task.lesson && task.status === "proposed" && (
+        <p className="callout">This is a lesson. Once approved, its title is a house rule of {task.project ?? "the board"}.</p>
+      )}
+      <Waits {...{ task, unfit }} />
+      {(held || task.status === "verifying") && verification && (
         <Section title="Submission" aside={<Ago time={verification.submittedAt} />}>
-          <p className="prose">{verification.summary ?? "It came with no summary."}</p>
+          <Markdown>{verification.summary ?? "It came with no summary."}</Markdown>
         </Section>
       )}
+      <JsonSection title="Output" value={task.output} />
     </>
   );
 }

@@ -6,9 +6,10 @@ import { useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { CheckField, Field, ListField, SelectField, TextField } from "../ui/fields.tsx";
-import { changesFrom, type Values } from "../ui/values.ts";
+import { changesFrom, parseValue, type Values, valueText } from "../ui/values.ts";
 import { BudgetFields, readBudgetChange } from "./budget.tsx";
 import { ChecksField, readChecks } from "./checks-field.tsx";
+import { useProject } from "../board/project.ts";
 
 const PRIORITIES = { 0: "P0, first", 1: "P1", 2: "P2", 3: "P3", 4: "P4, last" };
 
@@ -19,8 +20,16 @@ function localTime(time: string | null | undefined): string | undefined {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
+/** A box that was not touched gives the time back whole, with its seconds. */
+function readTime(values: Values, name: "notBefore" | "dueAt", task?: Task): string | null | undefined {
+  const typed = values.text(name);
+  if (typed === localTime(task?.[name])) return task?.[name];
+  return typed ? new Date(typed).toISOString() : null;
+}
+
 function Placement({ task, parent }: { task?: Task; parent?: number }): ReactNode {
   const { isOperator } = useViewer();
+  const project = useProject();
   const locked = task?.needsOperator && !isOperator;
   return (
     <>
@@ -42,6 +51,20 @@ function Placement({ task, parent }: { task?: Task; parent?: number }): ReactNod
         <ListField label="Watch" name="watch" items={task?.contract.watch} placeholder="State key, or fact:KEY" />
       </div>
       <div className="field-row">
+        <ListField label="Skills" name="requires" items={task?.requires} placeholder="That its worker needs" />
+        <ListField label="Protected" name="protect" items={task?.contract.protect} placeholder="fixtures/**" />
+        {!task && !parent && <Field label="Project" name="project" defaultValue={project} placeholder="None" />}
+      </div>
+      <TextField
+        label="Input"
+        name="input"
+        className="line"
+        rows={1}
+        defaultValue={valueText(task?.contract.input ?? undefined)}
+        placeholder="JSON for the worker"
+      />
+      <div className="field-row">
+        <Field label="Due" name="dueAt" type="datetime-local" defaultValue={localTime(task?.dueAt)} />
         <Field label="Not before" name="notBefore" type="datetime-local" defaultValue={localTime(task?.notBefore)} />
         <Field label="Dedup key" name="dedupKey" defaultValue={task?.dedupKey ?? ""} />
       </div>
@@ -86,8 +109,7 @@ function TaskFields({ task, parent }: { task?: Task; parent?: number }): ReactNo
 
 function readTask(values: Values, task?: Task): TaskInput {
   const checks = readChecks(values, "checks");
-  const notBefore = values.text("notBefore");
-  const sameTime = notBefore === localTime(task?.notBefore);
+  const [protect, input] = [values.all("protect"), values.text("input")];
   return {
     title: values.required("title"),
     outcome: values.text("outcome") ?? values.required("title"),
@@ -101,7 +123,11 @@ function readTask(values: Values, task?: Task): TaskInput {
     assignee: values.text("assignee")?.trim() ?? null,
     parent: values.number("parent") ?? null,
     dependsOn: values.ids("dependsOn"),
-    notBefore: sameTime ? task?.notBefore : notBefore ? new Date(notBefore).toISOString() : null,
+    requires: values.all("requires").map((skill) => skill.trim()),
+    protect: task || protect.length > 0 ? protect : undefined,
+    input: input === undefined ? task && null : parseValue(input),
+    notBefore: readTime(values, "notBefore", task),
+    dueAt: readTime(values, "dueAt", task),
     dedupKey: values.text("dedupKey") ?? null,
     needsOperator: values.flag("needsOperator"),
   };
@@ -110,7 +136,7 @@ function readTask(values: Values, task?: Task): TaskInput {
 export function ProposeDialog({ parent }: { parent?: number }): ReactNode {
   const navigate = useNavigate();
   const propose = async (values: Values): Promise<string> => {
-    const { task, similar } = await board.propose(readTask(values));
+    const { task, similar } = await board.propose({ ...readTask(values), project: values.text("project")?.trim() });
     void navigate(`/tasks/${task.id}`);
     return `Proposed #${task.id}.${similar[0] ? ` It looks like #${similar[0].id}.` : ""}`;
   };
@@ -126,7 +152,7 @@ function asShown(task: Task): object {
   const unix = JSON.stringify({ ...task, ...task.contract }, (_, value) =>
     typeof value === "string" ? value.replace(/\r\n?/g, "\n") : value,
   );
-  return { ...JSON.parse(unix), title: task.title.replace(/[\r\n]/g, "") };
+  return { ...JSON.parse(unix), input: task.contract.input, title: task.title.replace(/[\r\n]/g, "") };
 }
 
 export function AmendDialog({ task }: { task: Task }): ReactNode {
@@ -141,7 +167,7 @@ export function AmendDialog({ task }: { task: Task }): ReactNode {
     await board.amend({
       ...changes,
       id: task.id,
-      ifVersion: latest.contract.version,
+      ifMatch: latest.etag,
       reason: values.required("reason"),
     });
     return `Amended #${task.id}.`;

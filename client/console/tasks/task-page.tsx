@@ -18,19 +18,23 @@ import { Standing } from "./standing.tsx";
 import { ProposeDialog } from "./task-form.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Versions } from "./versions.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { useOthersDecisions } from "../board/live.ts";
+import { Changes } from "../work/changes.tsx";
+import { Runs, useHolder } from "../work/live-run.tsx";
 
 const GoalGraph = lazy(() => import("./graph.tsx"));
 
-function Overview({ task, inheritedConstraints }: Output<"getTask">): ReactNode {
+function Overview({ task, inheritedConstraints, unfit }: Output<"getTask">): ReactNode {
   const state = Object.keys(task.state).length > 0 && JSON.stringify(task.state, null, 2);
   const notes = Object.entries({ Guidance: task.guidance, Handoff: task.handoff }).filter(([, text]) => text);
   return (
     <>
-      <Standing task={task} />
+      <Standing {...{ task, unfit }} />
       <ContractTerms task={task} inherited={inheritedConstraints} />
       {notes.map(([title, text]) => (
         <Section key={title} title={title}>
-          <p className="prose">{text}</p>
+          <Markdown>{text as string}</Markdown>
         </Section>
       ))}
       <TaskEffects taskId={task.id} />
@@ -46,17 +50,18 @@ function Overview({ task, inheritedConstraints }: Output<"getTask">): ReactNode 
 function TaskView(reply: Output<"getTask">): ReactNode {
   const { task } = reply;
   const viewer = useViewer();
+  const held = useHolder(task.id);
+  useOthersDecisions(task.id);
   const tabs = {
     overview: "Overview",
-    timeline: "Timeline",
+    timeline: "History",
+    ...(viewer.can("listAttachments") && { changes: "Changes", runs: held ? "Live run" : "Runs" }),
     versions: `Versions (${task.contract.version})`,
     graph: "Graph",
     ...(task.source && { original: "Original" }),
   };
   const view = useChoice("view", Object.keys(tabs)) ?? "overview";
-  const held = useRead("listAllocations", { taskId: task.id, limit: 1 }).data?.allocations.find(
-    ({ endedAt }) => !endedAt,
-  );
+  const wide = view === "graph" || view === "changes";
   const addChild = { label: "Add child", run: () => openDialog(<ProposeDialog parent={task.id} />) };
   const actions = [
     ...taskActions(viewer, task),
@@ -64,18 +69,20 @@ function TaskView(reply: Output<"getTask">): ReactNode {
     isOpen(task.status) && viewer.can("plan") && addChild,
   ];
   return (
-    <div className={view === "graph" ? "task" : "task with-aside"}>
+    <div className={wide ? "task" : "task with-aside"}>
       <article className="stack roomy">
         <h2 className="task-title prose">{task.title}</h2>
         <Actions actions={actions} />
         <Tabs param="view" tabs={Object.entries(tabs)} />
         {view === "overview" && <Overview {...reply} />}
-        {view === "timeline" && <Timeline taskId={task.id} />}
+        {view === "timeline" && <Timeline task={task} />}
+        {view === "changes" && <Changes task={task} />}
+        {view === "runs" && <Runs task={task} />}
         {view === "versions" && <Versions id={task.id} />}
         {view === "original" && <Original id={task.id} />}
         <Suspense fallback={<Loading />}>{view === "graph" && <GoalGraph id={task.id} />}</Suspense>
       </article>
-      {view !== "graph" && (
+      {!wide && (
         <div className="stack roomy task-aside">
           <TaskProperties task={task} holder={held?.agent} />
           <Section title="Budget">

@@ -1,67 +1,53 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { BoardEvent, EventData } from "../../sdk/index.ts";
+import type { Attachment } from "../../../worker/protocol/attachments.ts";
+import { type BoardEvent, type CheckResult, type Comment, isDecision, type Task } from "../../sdk/index.ts";
 import { Why } from "../allocations/why.tsx";
+import { useAttachments } from "../board/attachments.ts";
 import { board } from "../board/client.ts";
-import { plural, usd, words } from "../ui/format.ts";
-import { Badge } from "../ui/layout.tsx";
-import { Paged } from "../ui/states.tsx";
+import { usePages } from "../board/reads.ts";
+import { Fold } from "../ui/fold.tsx";
+import { cost, duration, words } from "../ui/format.ts";
+import { Badge, Code } from "../ui/layout.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { More, Paged } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
+import { AttachedDiff } from "../work/changes.tsx";
+import { CommentBox } from "../work/comment-box.tsx";
+import { Transcript } from "../work/transcript.tsx";
+import { asText, type Stretch, stretchesOf } from "./attempts.ts";
+import { Evidence, ResultBadge } from "./checks.tsx";
 import { describeEvent } from "./describe-event.ts";
 import { Moment, StepChanges } from "./moments.tsx";
 
 const PAGE = 200;
 const TONES: Record<string, string> = { "task.done": "good", "task.escalated": "bad", "budget.warning": "warn" };
 
-/** An event, with the state that it found. */
-interface Entry {
-  event: BoardEvent;
-  before: Map<string, string>;
+function CommentMoment({ comment }: { comment: Comment }): ReactNode {
+  const { kind, author, role, body, file, line, createdAt } = comment;
+  const title = (
+    <>
+      {kind === "plain" ? "Comment" : words(kind)} <span className="muted">by {`${author} (${role})`}</span>
+    </>
+  );
+  return (
+    <Moment at={createdAt} title={title}>
+      <div className={isDecision(comment) ? "comment decision" : "comment"}>
+        {file && <Code>{line ? `${file}:${line}` : file}</Code>}
+        <Markdown>{body}</Markdown>
+      </div>
+    </Moment>
+  );
 }
 
-/** One allocation with its events, or the events between two allocations. */
-interface Stretch {
-  seq: number;
-  at: string;
-  grant?: EventData<"allocation.granted">;
-  entries: Entry[];
-  spend: { usd: number; tokens: number };
+/** The results that an event brought. A check that passed or waits at a submit says nothing yet. */
+function resultsIn(event: BoardEvent): CheckResult[] {
+  if (event.type === "verdict.recorded") return event.data.results;
+  if (event.type !== "task.submitted" && event.type !== "task.checked") return [];
+  return event.data.checks.filter(({ result, by }) => result === "fail" && !by);
 }
 
-function asText(set: object): Record<string, string> {
-  return Object.fromEntries(Object.entries(set).map(([key, value]) => [key, JSON.stringify(value)]));
-}
-
-function stretchesOf(events: BoardEvent[]): Stretch[] {
-  const stretches: Stretch[] = [];
-  const byAllocation = new Map<number, Stretch>();
-  let state = new Map<string, string>();
-  const begin = ({ seq, at }: BoardEvent, grant?: Stretch["grant"]): Stretch => {
-    stretches.push({ seq, at, grant, entries: [], spend: { usd: 0, tokens: 0 } });
-    return stretches.at(-1) as Stretch;
-  };
-  let open: Stretch | undefined;
-  for (const event of events) {
-    const payer = event.type === "spend.recorded" ? byAllocation.get(event.data.allocationId) : undefined;
-    if (event.type === "allocation.granted") {
-      open = begin(event, event.data);
-      byAllocation.set(event.data.allocationId, open);
-    } else if (payer && event.type === "spend.recorded") {
-      payer.spend = { usd: payer.spend.usd + event.data.usd, tokens: payer.spend.tokens + event.data.tokens };
-    } else if (event.type !== "task.updated") {
-      open ??= begin(event);
-      open.entries.push({ event, before: state });
-      if (event.type === "allocation.ended") open = undefined;
-      if (event.type === "step.recorded")
-        state = new Map(
-          [...new Map([...state, ...Object.entries(asText(event.data.set))])].filter(([, v]) => v !== "null"),
-        );
-    }
-  }
-  return stretches;
-}
-
-function EventMoment({ event, before }: Entry): ReactNode {
+function EventMoment({ event, before }: { event: BoardEvent; before: Map<string, string> }): ReactNode {
   if (event.type === "step.recorded") {
     const { step, progress, set } = event.data;
     return (
@@ -71,57 +57,89 @@ function EventMoment({ event, before }: Entry): ReactNode {
     );
   }
   const gist = describeEvent(event);
+  const results = resultsIn(event);
   const title = (
     <>
       {words(event.type)} <span className="muted">by {event.actor}</span>
     </>
   );
   return (
-    <Moment at={event.at} tone={TONES[event.type]} title={title}>
+    <Moment at={event.at} tone={results.some(({ result }) => result === "fail") ? "bad" : TONES[event.type]} title={title}>
       {gist && <p className="prose muted">{gist}</p>}
+      {results.map((result) => (
+        <div key={result.id}>
+          <span className="inline">
+            Check {result.id} ({result.kind}) <ResultBadge result={result.result} />
+          </span>
+          <Evidence result={result} />
+        </div>
+      ))}
     </Moment>
   );
 }
 
-function StretchView({ at, grant, entries, spend }: Stretch): ReactNode {
+function StretchView({ stretch, attachments }: { stretch: Stretch; attachments: Attachment[] }): ReactNode {
+  const { at, grant, attempt, endedAt, entries, spend } = stretch;
   const moments = (
     <ol className="timeline">
-      {entries.map((entry) => (
-        <EventMoment key={entry.event.seq} {...entry} />
-      ))}
+      {entries.map((entry) =>
+        "comment" in entry ? (
+          <CommentMoment key={`comment ${entry.comment.id}`} {...entry} />
+        ) : (
+          <EventMoment key={entry.event.seq} {...entry} />
+        ),
+      )}
     </ol>
   );
   if (!grant) return moments;
+  const name = grant.kind === "work" ? `Attempt ${attempt}` : `Verification of attempt ${attempt}`;
   return (
-    <section className="card stack" aria-label={`Allocation ${grant.allocationId}`}>
+    <section className="card stack" aria-label={name}>
       <div className="line-up">
         <span className="grow inline">
-          <strong>{grant.agent}</strong>
-          <Badge tone="accent">{grant.kind}</Badge>
-          <span className="muted">allocation {grant.allocationId}</span>
-          {spend.usd + spend.tokens > 0 && (
-            <span className="muted">{`${usd(spend.usd)}, ${plural(spend.tokens, "token")}`}</span>
-          )}
+          <strong>{name}</strong>
+          <span>{grant.agent}</span>
+          {endedAt ? <span className="muted">{duration((Date.parse(endedAt) - Date.parse(at)) / 1000)}</span> : <Badge tone="good">live</Badge>}
+          {spend.usd + spend.tokens > 0 && <span className="muted">{cost(spend)}</span>}
         </span>
         <Ago time={at} />
       </div>
-      <Why why={grant.why} />
+      {grant.kind === "work" && <Why why={grant.why} />}
       {moments}
+      {attachments
+        .filter(({ allocationId }) => allocationId === grant.allocationId)
+        .map((attachment) => (
+          <Fold key={attachment.id} summary={attachment.kind === "diff" ? "What changed" : "Transcript"}>
+            {attachment.kind === "diff" ? <AttachedDiff attachment={attachment} /> : <Transcript attachment={attachment} />}
+          </Fold>
+        ))}
     </section>
   );
 }
 
-/** A task's history, with each allocation as a timeline of what its steps changed. */
-export function Timeline({ taskId }: { taskId: number }): ReactNode {
+/** A task's story by attempt, with what was said in between. */
+export function Timeline({ task }: { task: Task }): ReactNode {
+  const taskId = task.id;
   const query = useInfiniteQuery({
     queryKey: ["listEvents", { taskId }],
-    queryFn: ({ pageParam, signal }) => board.listEvents({ taskId, after: pageParam, limit: PAGE }, { signal }),
+    queryFn: ({ pageParam, signal }) =>
+      board.listEvents({ taskId, project: task.project ?? undefined, after: pageParam, limit: PAGE }, { signal }),
     initialPageParam: 0,
     getNextPageParam: ({ next, head }) => (next < head ? next : undefined),
   });
+  const comments = usePages("listComments", { id: taskId, limit: PAGE }, (reply) => reply.comments);
+  const attachments = useAttachments(taskId).data ?? [];
   return (
-    <Paged pages={{ ...query, data: query.data?.pages.flatMap(({ events }) => events) }} empty={null}>
-      {(events) => stretchesOf(events).map((stretch) => <StretchView key={stretch.seq} {...stretch} />)}
-    </Paged>
+    <>
+      <Paged pages={{ ...query, data: query.data?.pages.flatMap(({ events }) => events) }} empty={null}>
+        {(events) =>
+          stretchesOf(events, comments.data ?? [], !query.hasNextPage).map((stretch) => (
+            <StretchView key={stretch.key} {...{ stretch, attachments }} />
+          ))
+        }
+      </Paged>
+      {!query.hasNextPage && <More pages={comments} />}
+      <CommentBox task={task} />
+    </>
   );
 }

@@ -20,7 +20,7 @@ export function VerdictDialog({ task }: { task: Task }): ReactNode {
       result: values.required(`${id}.result`) as "pass" | "fail" | "unverified",
       evidence: values.required(`${id}.evidence`),
     }));
-    const { allocation } = await board.claim({ taskId: task.id, leaseSeconds: 60 });
+    const { allocation } = await board.claim({ taskId: task.id, project: task.project ?? undefined, leaseSeconds: 60 });
     if (!allocation) throw new Error("You cannot take this verification: a verifier holds it, or the board is paused.");
     try {
       const { verification } = (await board.getTask({ id: task.id })).task;

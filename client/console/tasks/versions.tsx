@@ -19,6 +19,10 @@ function linesOf(contract: Contract): string[] {
     ...Object.entries(contract.budget).map(([measure, cap]) => `budget ${measure}: ${cap}`),
     ...contract.scope.map((entry) => `scope: ${entry}`),
     ...contract.watch.map((key) => `watch: ${key}`),
+    ...contract.protect.map((glob) => `protect: ${glob}`),
+    ...contract.mayChange.map((glob) => `may change: ${glob}`),
+    ...Object.entries(contract.once).map(([target, key]) => `once: ${target} as ${key}`),
+    ...(contract.input === null ? [] : [`input: ${JSON.stringify(contract.input)}`]),
   ];
 }
 
@@ -31,7 +35,7 @@ function Diff({ before, after }: { before?: Contract; after: Contract }): ReactN
   const shown = before ? parts.filter(({ added, removed }) => added || removed) : parts;
   if (shown.length === 0) return <p className="muted">The terms are the same. Only the task's other fields changed.</p>;
   return (
-    <div className="diff">
+    <div className="terms">
       {numbered(shown).map(([key, { value, added, removed }]) => {
         const [Tag, sign] = added
           ? (["ins", "+"] as const)

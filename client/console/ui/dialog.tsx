@@ -2,9 +2,14 @@ import { X } from "lucide-react";
 import { Fragment, type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { Form, type FormProps } from "./form.tsx";
 import { createStore } from "./store.ts";
+import { isRefusal } from "../../sdk/index.ts";
+import { textBoxes } from "./values.ts";
 
 const shown = createStore<{ id: number; content: ReactNode } | null>(null);
 let lastId = 0;
+
+/** What was typed for a decision that came too late, by its dialog's title. That dialog next opens with it. */
+const unsent = new Map<string, Map<string, string>>();
 
 /** Shows a dialog in place of any other. */
 export function openDialog(content: ReactNode): void {
@@ -36,10 +41,11 @@ export function Dialog({ title, wide, children }: DialogProps): ReactNode {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    for (const box of dialog ? textBoxes(dialog) : []) box.value = unsent.get(title)?.get(box.name) ?? box.value;
     dialog?.querySelector<HTMLElement>("input:not([type=hidden]), textarea, select, [type=submit]")?.focus();
     // Closing gives the focus back to where it was.
     return () => dialog?.close();
-  }, []);
+  }, [title]);
   return (
     <dialog ref={ref} className={wide ? "wide" : undefined} aria-labelledby={heading} onCancel={closeDialog}>
       <div className="dialog-head">
@@ -57,7 +63,11 @@ export function Dialog({ title, wide, children }: DialogProps): ReactNode {
 export function FormDialog({ title, wide, onSubmit, ...form }: DialogProps & FormProps): ReactNode {
   const submit: FormProps["onSubmit"] = async (values) => {
     const opened = shown.get();
-    const said = await onSubmit(values);
+    const said = await onSubmit(values).catch((error: unknown) => {
+      if (isRefusal(error, "version_changed")) unsent.set(title, values.typed);
+      throw error;
+    });
+    unsent.delete(title);
     if (shown.get() === opened) closeDialog();
     return said;
   };

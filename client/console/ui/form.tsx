@@ -10,6 +10,8 @@ export interface FormProps {
   danger?: boolean;
   /** Text that it returns is announced. */
   onSubmit: (values: Values) => Promise<unknown>;
+  /** Esc calls it. For a form outside a dialog. */
+  onCancel?: () => void;
   children: ReactNode;
 }
 
@@ -19,7 +21,7 @@ function submitOnModifiedEnter(event: KeyboardEvent<HTMLFormElement>): void {
   event.currentTarget.requestSubmit();
 }
 
-export function Form({ submit, danger, onSubmit, children }: FormProps): ReactNode {
+export function Form({ submit, danger, onSubmit, onCancel, children }: FormProps): ReactNode {
   const { mutate, isPending, error } = useMutation({
     mutationFn: (values: Values) => onSubmit(values),
     onSettled: async (said) => {
@@ -29,7 +31,7 @@ export function Form({ submit, danger, onSubmit, children }: FormProps): ReactNo
   });
   return (
     <form
-      onKeyDown={submitOnModifiedEnter}
+      onKeyDown={(event) => (event.key === "Escape" ? onCancel?.() : submitOnModifiedEnter(event))}
       onSubmit={(event) => {
         event.preventDefault();
         if (!isPending) mutate(new Values(event.currentTarget));

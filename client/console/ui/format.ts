@@ -1,4 +1,4 @@
-import { MusterError } from "../../sdk/index.ts";
+import { isRefusal, MusterError, type Spend } from "../../sdk/index.ts";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
@@ -15,6 +15,11 @@ export function plural(value: number, noun: string): string {
 export function usd(value: number): string {
   const digits = value > 0 && value < 0.01 ? 6 : 2;
   return value.toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits: digits });
+}
+
+/** Dollars and tokens. Dollars are left out where a subscription reports none. */
+export function cost({ usd: dollars = 0, tokens = 0 }: Spend): string {
+  return [(dollars > 0 || tokens === 0) && usd(dollars), tokens > 0 && plural(tokens, "token")].filter(Boolean).join(", ");
 }
 
 export function duration(seconds: number): string {
@@ -37,6 +42,8 @@ export function words(code: string): string {
 }
 
 export function errorText(error: unknown): string {
+  // The board's hint speaks of etags, which is no help here.
+  if (isRefusal(error, "version_changed")) return `${error.message} Yours was not applied: look at it again.`;
   if (error instanceof MusterError) return `${error.message} ${error.hint}`;
   return error instanceof Error ? error.message : String(error);
 }

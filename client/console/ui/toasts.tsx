@@ -23,7 +23,7 @@ function dismiss(id: number): void {
 /** Good news leaves by itself. Bad news stays until it is dismissed. */
 export function toast(text: string, tone: Toast["tone"] = "good"): void {
   const id = ++lastId;
-  toasts.set([...toasts.get(), { id, text, tone }].slice(-SHOWN));
+  toasts.set([...toasts.get().filter((each) => each.text !== text), { id, text, tone }].slice(-SHOWN));
   if (tone === "good") setTimeout(() => dismiss(id), GOOD_NEWS_MS);
 }
 

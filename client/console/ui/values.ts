@@ -1,11 +1,19 @@
 import type { Json } from "../../sdk/index.ts";
 
+export function textBoxes(within: Element): (HTMLInputElement | HTMLTextAreaElement)[] {
+  return [...within.querySelectorAll<HTMLInputElement>("textarea:not(.line), input:not([type])")];
+}
+
 /** What was typed into a form. A blank field reads as undefined. */
 export class Values {
   readonly #data: FormData;
+  /** The boxes of text that were typed in, by name. */
+  readonly typed: Map<string, string>;
 
   constructor(form: HTMLFormElement) {
     this.#data = new FormData(form);
+    const typed = textBoxes(form).filter(({ value, defaultValue }) => value !== defaultValue);
+    this.typed = new Map(typed.map(({ name, value }) => [name, value]));
   }
 
   /** Every field of this name that is not blank, exactly as typed. */
