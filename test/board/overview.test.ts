@@ -63,6 +63,19 @@ test("a goal's graph holds its descendants, what they wait for and what waits fo
   expect((await refusal(admin.getGraph({ id: 99 }))).code).toBe("not_found");
 });
 
+test("a task's graph holds the blockers that it inherits, and none of its siblings", async () => {
+  const { admin, add } = await newBoard();
+  const blocker = await add("Blocker");
+  const goal = await add("Goal", { dependsOn: [blocker] });
+  const child = await add("Child", { parent: goal });
+  const grandchild = await add("Grandchild", { parent: child });
+  await add("Sibling", { parent: child });
+  expect((await admin.getGraph({ id: grandchild })).tasks).toMatchObject([
+    { id: grandchild, dependsOn: [], inherited: [blocker] },
+    { id: blocker, inherited: [] },
+  ]);
+});
+
 test("work is unattended only when it passes every gate and nobody has asked for any", async () => {
   const board = await newBoard();
   const { admin, add } = board;

@@ -68,13 +68,23 @@ function RoleFields({ agent }: { agent?: Agent }): ReactNode {
       {role === "reporter" && (
         <div className="field-row">
           <ListField label="Fact prefixes" name="factPrefixes" items={agent?.factPrefixes} placeholder="ci/" />
-          <ListField label="Effect targets" name="effectTargets" items={agent?.effectTargets} placeholder="payments:refunds" />
+          <ListField
+            label="Effect targets"
+            name="effectTargets"
+            items={agent?.effectTargets}
+            placeholder="payments:refunds"
+          />
         </div>
       )}
       <div className="field-row">
         {role === "worker" && <ListField label="Skills" name="skills" items={agent?.skills} />}
         {role !== "operator" && (
-          <ListField label="Projects" name="projects" items={agent?.projects} hint="With none, it has the whole board." />
+          <ListField
+            label="Projects"
+            name="projects"
+            items={agent?.projects}
+            hint="With none, it has the whole board."
+          />
         )}
       </div>
     </>

@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import { ADMIN } from "../../../worker/protocol/agents.ts";
 import type { Agent, Output } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
+import { useProject } from "../board/project.ts";
 import { usePages, useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { TaskLink } from "../tasks/marks.tsx";
@@ -14,7 +15,6 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
 import { perform } from "../ui/toasts.tsx";
 import { AddAgentDialog, EditAgentDialog, RevokeAgentDialog, RotateDialog } from "./dialogs.tsx";
-import { useProject } from "../board/project.ts";
 import { Sessions } from "./sessions.tsx";
 
 const TONES = { active: "good", paused: "warn", revoked: "" };
@@ -83,12 +83,22 @@ export function AgentsPage(): ReactNode {
     <Page title="Agents" tools={<Actions actions={[manages && add]} />}>
       {viewer.can("listSessions") && (
         <div className="toolbar">
-          <Tabs param="show" tabs={[["agents", "Agents"], ["sessions", "Console sessions"]]} />
+          <Tabs
+            param="show"
+            tabs={[
+              ["agents", "Agents"],
+              ["sessions", "Console sessions"],
+            ]}
+          />
         </div>
       )}
-      {sessions ? <Sessions /> : <Paged pages={pages} empty={null}>
-        {(agents) => <Table label="Agents" rows={agents} keyOf={({ name }) => name} columns={columns} />}
-      </Paged>}
+      {sessions ? (
+        <Sessions />
+      ) : (
+        <Paged pages={pages} empty={null}>
+          {(agents) => <Table label="Agents" rows={agents} keyOf={({ name }) => name} columns={columns} />}
+        </Paged>
+      )}
     </Page>
   );
 }

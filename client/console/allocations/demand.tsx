@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { OVERVIEW_BOUNDS } from "../../../worker/protocol/limits.ts";
+import { useProject } from "../board/project.ts";
 import { useRead } from "../board/reads.ts";
 import { Notice } from "../ui/states.tsx";
-import { useProject } from "../board/project.ts";
 
 /** Warns when work is ready and no agent is asking for it. */
 export function DemandWarning(): ReactNode {
@@ -14,7 +14,8 @@ export function DemandWarning(): ReactNode {
   return (
     <Notice>
       <span>
-        {tasks} ready, and no agent is asking for work. Start one with <code>muster up</code> or <code>muster run</code>.
+        {tasks} ready, and no agent is asking for work. Start one with <code>muster up</code> or <code>muster run</code>
+        .
       </span>
     </Notice>
   );

@@ -2,6 +2,7 @@ import { Timer } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useNavigate } from "react-router";
 import type { EndReason } from "../../sdk/index.ts";
+import { useProject } from "../board/project.ts";
 import { usePages } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { TaskLink } from "../tasks/marks.tsx";
@@ -13,12 +14,10 @@ import { Badge, Page, Tabs, useParam } from "../ui/layout.tsx";
 import { Empty, Paged } from "../ui/states.tsx";
 import { useCurrentRow, useScrollTo } from "../ui/table.tsx";
 import { Ago, useNow } from "../ui/time.tsx";
+import { type ListedAllocation as Listed, RunningBars } from "../work/live-run.tsx";
 import { DemandWarning } from "./demand.tsx";
 import { revokeAction } from "./revoke.tsx";
 import { Why } from "./why.tsx";
-import { useProject } from "../board/project.ts";
-import { type ListedAllocation as Listed, RunningBars } from "../work/live-run.tsx";
-
 
 /** A heartbeat appends no event, so leases are read by the clock too. */
 const LEASE_READ_MS = 10_000;

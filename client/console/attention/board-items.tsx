@@ -59,6 +59,7 @@ function actionsOn({ kind, reason, alarmId, chainIds }: AttentionItem, { can }: 
 /** Where each kind of item is dealt with. */
 const PLACES: Record<string, [path: string, label: string]> = {
   budget: ["/spend", "See the spend, or raise the budget"],
+  storage: ["/policy?show=storage", "See the storage"],
   schedule: ["/schedules", "See the schedules"],
   runner: ["/agents", "See when each agent was last seen"],
 };
@@ -77,7 +78,11 @@ export function BoardItem({ item }: { item: AttentionItem }): ReactNode {
       <h2 className="task-title prose">{item.title}</h2>
       <Actions actions={actionsOn(item, useViewer())} />
       <p className="callout warn prose">{item.detail}</p>
-      {path && <Link className="link" to={path}>{label}</Link>}
+      {path && (
+        <Link className="link" to={path}>
+          {label}
+        </Link>
+      )}
       {item.kind === "restore" && <AfterRestore />}
       {first && item.reason === "held_chain" && <HeldMail chainId={first} />}
       {first && (

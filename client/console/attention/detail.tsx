@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
+import { isHold } from "../../../worker/protocol/tasks.ts";
 import type { AttentionItem, Output, Status } from "../../sdk/index.ts";
 import { useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
@@ -15,15 +16,19 @@ import { Actions } from "../ui/actions.tsx";
 import { plural } from "../ui/format.ts";
 import { useKeys } from "../ui/keys.ts";
 import { Badge, Section } from "../ui/layout.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { BoardItem } from "./board-items.tsx";
-import { statusOf, targetsOf } from "./items.ts";
 import { Markdown } from "../ui/markdown.tsx";
-import { isHold } from "../../../worker/protocol/tasks.ts";
+import { Loaded } from "../ui/states.tsx";
 import { Changes } from "../work/changes.tsx";
+import { BoardItem } from "./board-items.tsx";
 import { FanOut } from "./fan-out.tsx";
+import { statusOf, targetsOf } from "./items.ts";
 
-function TaskDetail({ item, task, inheritedConstraints, unfit }: { item: AttentionItem } & Output<"getTask">): ReactNode {
+function TaskDetail({
+  item,
+  task,
+  inheritedConstraints,
+  unfit,
+}: { item: AttentionItem } & Output<"getTask">): ReactNode {
   const viewer = useViewer();
   const navigate = useNavigate();
   useKeys({ o: () => navigate(`/tasks/${task.id}`) });

@@ -4,13 +4,13 @@ import { Link } from "react-router";
 import { type Activity, totals, useActivity } from "../board/activity.ts";
 import { cache } from "../board/cache.ts";
 import { board } from "../board/client.ts";
+import { useProject } from "../board/project.ts";
 import { TaskLink } from "../tasks/marks.tsx";
 import { Actions } from "../ui/actions.tsx";
 import { dateTime, usd } from "../ui/format.ts";
 import { Badge, Stats } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { perform } from "../ui/toasts.tsx";
-import { useProject } from "../board/project.ts";
 
 const FINISHED_SHOWN = 3;
 

@@ -32,7 +32,12 @@ function Children({ tasks }: { tasks: Task[] }): ReactNode {
     <>
       <Actions
         actions={[
-          tasks.every((task) => mayDecide(viewer, task)) && { label: `Approve ${named}`, key: "a", tone: "primary", run: approve },
+          tasks.every((task) => mayDecide(viewer, task)) && {
+            label: `Approve ${named}`,
+            key: "a",
+            tone: "primary",
+            run: approve,
+          },
           viewer.can("decide") && { label: `Reject ${named}`, key: "r", run: () => openDialog(confirm) },
         ]}
       />
@@ -45,7 +50,9 @@ function Children({ tasks }: { tasks: Task[] }): ReactNode {
               summary={
                 <>
                   <span className="prose">{task.title}</span>
-                  <span className="gist grow">{task.contract.input !== null && reveal(JSON.stringify(task.contract.input).slice(0, 200))}</span>
+                  <span className="gist grow">
+                    {task.contract.input !== null && reveal(JSON.stringify(task.contract.input).slice(0, 200))}
+                  </span>
                 </>
               }
             >
@@ -75,7 +82,9 @@ export function FanOut({ item, first }: { item: AttentionItem; first: Task }): R
         </span>
         <h2 className="task-title prose">{item.title}</h2>
       </div>
-      <Loaded query={pages}>{(tasks) => <Children tasks={tasks.filter(({ id }) => item.taskIds?.includes(id))} />}</Loaded>
+      <Loaded query={pages}>
+        {(tasks) => <Children tasks={tasks.filter(({ id }) => item.taskIds?.includes(id))} />}
+      </Loaded>
       <More pages={pages} />
     </>
   );

@@ -1,16 +1,18 @@
-import type { AttentionItem, Status } from "../../sdk/index.ts";
-import { type Pages, usePages } from "../board/reads.ts";
-import { words } from "../ui/format.ts";
-import { useProject } from "../board/project.ts";
 import { isHold } from "../../../worker/protocol/tasks.ts";
+import type { AttentionItem, Status } from "../../sdk/index.ts";
+import { useProject } from "../board/project.ts";
+import { type Pages, usePages } from "../board/reads.ts";
 import type { Target } from "../tasks/decisions.tsx";
+import { words } from "../ui/format.ts";
 
 /** Some items arrive by time alone, with no event. */
 const REREAD_MS = 60_000;
 
 /** An escalation for an unsettled effect stays out of the list until that effect, which is listed, is settled. */
 export function useAttention(): Pages<AttentionItem> {
-  const pages = usePages("attention", { limit: 100, project: useProject() }, (reply) => reply.items, { refetchInterval: REREAD_MS });
+  const pages = usePages("attention", { limit: 100, project: useProject() }, (reply) => reply.items, {
+    refetchInterval: REREAD_MS,
+  });
   const unsettled = new Set(pages.data?.flatMap(({ kind, taskId }) => (kind === "effect" ? taskId : [])));
   const data = pages.data?.filter(({ reason, taskId }) => reason !== "unsettled_effect" || !unsettled.has(taskId));
   return { ...pages, data };
@@ -27,6 +29,7 @@ export interface Group {
 const KINDS: Record<string, { title: string; status?: Status }> = {
   restore: { title: "Restore" },
   budget: { title: "Daily budgets" },
+  storage: { title: "Storage" },
   runner: { title: "Runners" },
   schedule: { title: "Schedules" },
   late: { title: "Late", status: "queued" },

@@ -2,6 +2,7 @@ import { CircleCheck } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import type { AttentionItem } from "../../sdk/index.ts";
 import { DemandWarning } from "../allocations/demand.tsx";
+import { useOthersDecisions } from "../board/live.ts";
 import type { Pages } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { useKeys } from "../ui/keys.ts";
@@ -12,7 +13,6 @@ import { BulkDetail, ItemDetail } from "./detail.tsx";
 import { Digest } from "./digest.tsx";
 import { groupsOf, statusOf, useAttention } from "./items.ts";
 import { GroupList, type Selection } from "./list.tsx";
-import { useOthersDecisions } from "../board/live.ts";
 
 /** Items are kept as they were when selected, so that a decision in bulk applies to what was seen. */
 function useSelection(listed: AttentionItem[]): Selection & { selected: AttentionItem[]; clear: () => void } {

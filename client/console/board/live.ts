@@ -1,9 +1,9 @@
 import { useEffect, useState } from "react";
 import { type BoardEvent, isRefusal, LIMITS } from "../../sdk/index.ts";
 import { backoffMs, sleep } from "../../sdk/time.ts";
+import { toast } from "../ui/toasts.tsx";
 import { cache, noticeSignOut, refresh, VIEWER_KEY } from "./cache.ts";
 import { board } from "./client.ts";
-import { toast } from "../ui/toasts.tsx";
 import { useProject } from "./project.ts";
 import { useViewer } from "./viewer.ts";
 
@@ -44,7 +44,7 @@ export function useOthersDecisions(taskId: number | undefined): void {
 }
 
 async function readHead(project: string | undefined, signal: AbortSignal): Promise<number> {
-  return (await board.listEvents({ project, after: 0, limit: 1 }, { signal })).head;
+  return (await board.listEvents({ project, limit: 1 }, { signal })).head;
 }
 
 /** A hidden tab asks for nothing, which spares the board's quota and the browser's few connections. */
@@ -54,7 +54,11 @@ function untilVisible(signal: AbortSignal): Promise<unknown> | undefined {
 }
 
 /** Follows the log from a cursor that outlives a dropped connection, and refreshes the screen on news. */
-async function follow(project: string | undefined, report: (liveness: Liveness) => void, signal: AbortSignal): Promise<void> {
+async function follow(
+  project: string | undefined,
+  report: (liveness: Liveness) => void,
+  signal: AbortSignal,
+): Promise<void> {
   let after: number | undefined;
   let failures = 0;
   let caughtUp = false;

@@ -1,9 +1,9 @@
 import { SIGN_IN_ROUTES, type SignInInput } from "../../../worker/protocol/sign-in.ts";
 import { type Agent, isRefusal, type Output } from "../../sdk/index.ts";
 import { send } from "../../sdk/transport.ts";
+import { dropDrafts } from "../work/drafts.ts";
 import { forgetViewer } from "./cache.ts";
 import { board, connection, PROOF_KEY } from "./client.ts";
-import { dropDrafts } from "../work/drafts.ts";
 
 let linkCode: string | undefined;
 

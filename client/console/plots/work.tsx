@@ -2,6 +2,7 @@ import { ChartColumn } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { Bar, BarChart } from "recharts";
 import { type Activity, NO_TALLY, totals, useActivity } from "../board/activity.ts";
+import { useProject } from "../board/project.ts";
 import { Actions } from "../ui/actions.tsx";
 import { count, dateTime, usd } from "../ui/format.ts";
 import { Badge, Stats, Tabs, useChoice } from "../ui/layout.tsx";
@@ -9,7 +10,6 @@ import { Empty, Loaded, Notice } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { perform } from "../ui/toasts.tsx";
 import { Axes, Frame, Panel } from "./plot.tsx";
-import { useProject } from "../board/project.ts";
 
 interface Range {
   name: string;

@@ -21,11 +21,16 @@ export function SettingsCard({ owner, names, title = owner.title, children }: Ca
   const edits = useViewer().can(owner.project === null ? "updatePolicy" : "putProject");
   const editors = names.map((name) => ({ name, ...editorOf(name, owner) }));
   const save = async (values: Values): Promise<string> => {
-    const changes = changesFrom(owner.settings, Object.fromEntries(editors.map(({ name, read }) => [name, read(values)])));
+    const changes = changesFrom(
+      owner.settings,
+      Object.fromEntries(editors.map(({ name, read }) => [name, read(values)])),
+    );
     // A list is replaced whole, which would undo a lesson that was approved while the form was open.
     const clashes = Object.keys(changesFrom(owner.settings, await owner.readAgain())).filter((name) => name in changes);
     if (clashes.length > 0)
-      throw new Error(`Someone changed this meanwhile: ${clashes.map((name) => LABELS[name as Setting]).join(", ")}. Open the form again.`);
+      throw new Error(
+        `Someone changed this meanwhile: ${clashes.map((name) => LABELS[name as Setting]).join(", ")}. Open the form again.`,
+      );
     await owner.save(changes);
     return "Saved.";
   };

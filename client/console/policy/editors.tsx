@@ -52,10 +52,17 @@ function dailyBudgetEditor({ name, label, hint }: Named, cap: DailyBudget | null
 function budgetEditor(named: Named, budget: Partial<Budget>, replaces: boolean): Editor {
   const read = (values: Values): object => {
     const changed = Object.entries(changesFrom(budget, readBudget(values, named.name)));
-    return { ...budget, ...Object.fromEntries(changed.map(([measure, cap]) => [measure, replaces ? cap : (cap ?? null)])) };
+    return {
+      ...budget,
+      ...Object.fromEntries(changed.map(([measure, cap]) => [measure, replaces ? cap : (cap ?? null)])),
+    };
   };
   const text = Object.entries(budget).map(([measure, cap]) => `${cap.toLocaleString("en")} ${measure}`);
-  return { text: text.join(", ") || "the board's", field: <BudgetFields key={named.name} {...named} budget={budget} />, read };
+  return {
+    text: text.join(", ") || "the board's",
+    field: <BudgetFields key={named.name} {...named} budget={budget} />,
+    read,
+  };
 }
 
 export function editorOf(name: Setting, { settings, schemas, project }: Owner): Editor {
@@ -69,7 +76,9 @@ export function editorOf(name: Setting, { settings, schemas, project }: Owner): 
   if (name === "approval")
     return {
       text: String(value),
-      field: <SelectField key={name} {...field} options={policySchema.shape.approval.options} defaultValue={String(value)} />,
+      field: (
+        <SelectField key={name} {...field} options={policySchema.shape.approval.options} defaultValue={String(value)} />
+      ),
       read: (values) => values.text(name),
     };
   if (name === "defaultChecks") {

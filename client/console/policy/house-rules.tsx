@@ -15,7 +15,11 @@ import type { Owner } from "./owners.ts";
 /** The lessons that would join this owner's rules. */
 function Lessons({ project }: Pick<Owner, "project">): ReactNode {
   const viewer = useViewer();
-  const pages = usePages("listTasks", { status: "proposed", project: useProject(), limit: 200 }, (reply) => reply.tasks);
+  const pages = usePages(
+    "listTasks",
+    { status: "proposed", project: useProject(), limit: 200 },
+    (reply) => reply.tasks,
+  );
   const lessons = pages.data?.filter((task) => task.lesson && task.project === project) ?? [];
   if (lessons.length === 0) return null;
   return (
@@ -48,7 +52,8 @@ export function HouseRules({ owner }: { owner: Owner }): ReactNode {
         ))}
       </ul>
       <small>
-        {owner.schemas.constraints?.description} {count(rules.join("").length)} of {count(HOUSE_RULE_CHARS)} characters are used.
+        {owner.schemas.constraints?.description} {count(rules.join("").length)} of {count(HOUSE_RULE_CHARS)} characters
+        are used.
       </small>
       <Lessons project={owner.project} />
     </SettingsCard>

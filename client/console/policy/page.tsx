@@ -15,6 +15,7 @@ import { HouseRules } from "./house-rules.tsx";
 import { Maintenance } from "./maintenance.tsx";
 import { type Owner, useOwners } from "./owners.ts";
 import { type Setting, topicsOf } from "./settings.ts";
+import { Storage } from "./storage.tsx";
 
 function AddProjectDialog(): ReactNode {
   const filtered = useProject() !== undefined;
@@ -58,12 +59,23 @@ function Projects({ owners }: { owners: Owner[] }): ReactNode {
 }
 
 export function PolicyPage(): ReactNode {
-  const { can } = useViewer();
-  const tabs = { board: "Board", rules: "House rules", projects: "Projects" };
+  const { can, seesWholeBoard } = useViewer();
+  const tabs = {
+    board: "Board",
+    rules: "House rules",
+    projects: "Projects",
+    ...(can("getStorage") && seesWholeBoard && { storage: "Storage" }),
+  };
   const show = useChoice("show", Object.keys(tabs)) ?? "board";
-  const add = { label: "Add a project", key: "a", tone: "primary", run: () => openDialog(<AddProjectDialog />) } as const;
+  const add = {
+    label: "Add a project",
+    key: "a",
+    tone: "primary",
+    run: () => openDialog(<AddProjectDialog />),
+  } as const;
   const view = (owners: Owner[]): ReactNode => {
     if (show === "projects") return <Projects owners={owners.slice(1)} />;
+    if (show === "storage") return <Storage owner={owners[0] as Owner} />;
     if (show === "board") return <BoardPolicy owner={owners[0] as Owner} />;
     return (
       <div className="cards">

@@ -41,7 +41,7 @@ const TOPICS: Record<string, (keyof Policy)[]> = {
   Mail: ["mailDelivery", "replyOnlyWhenAsked", "idleHops"],
   Webhook: ["webhookKinds"],
 };
-const SHOWN_ELSEWHERE: (keyof Policy)[] = ["paused", "constraints"];
+const SHOWN_ELSEWHERE: (keyof Policy)[] = ["paused", "constraints", "attachmentDays"];
 
 /** The policy's fields by topic. Whatever has no other place is a limit, so that no field goes unshown. */
 export function topicsOf(policy: Policy): [topic: string, names: Setting[]][] {

@@ -1,11 +1,11 @@
 import { Zap } from "lucide-react";
 import type { ReactNode } from "react";
+import { useProject } from "../board/project.ts";
 import { usePages } from "../board/reads.ts";
 import { EffectList } from "../tasks/effects.tsx";
 import { Filter } from "../ui/filter.tsx";
 import { Page, Tabs, useParam } from "../ui/layout.tsx";
 import { Empty, Paged } from "../ui/states.tsx";
-import { useProject } from "../board/project.ts";
 
 export function EffectsPage(): ReactNode {
   const [[show], [onceKey]] = [useParam("show"), useParam("key")];

@@ -100,6 +100,8 @@ function Reviewed({ entry, keep, ...reply }: Reply & { entry: Entry; keep: () =>
 export function ReviewDetail({ entry, keep }: { entry: Entry; keep: () => void }): ReactNode {
   useOthersDecisions(entry.id);
   return (
-    <Loaded query={useRead("getTask", { id: entry.id })}>{(reply) => <Reviewed {...{ entry, keep }} {...reply} />}</Loaded>
+    <Loaded query={useRead("getTask", { id: entry.id })}>
+      {(reply) => <Reviewed {...{ entry, keep }} {...reply} />}
+    </Loaded>
   );
 }

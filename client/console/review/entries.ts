@@ -33,7 +33,13 @@ export function entriesOf({ waiting, landed }: Night, running: ListedAllocation[
       return { group: "Landed", id, title, at: finishedAt as string, note: `${note} · ${cost(spent)}`, followUp };
     }),
     ...running.map(({ taskId, task, agent, startedAt }): Entry => {
-      return { group: "Running now", id: taskId, title: task.title, at: startedAt, note: `${agent} · ${cost(task.spent)}` };
+      return {
+        group: "Running now",
+        id: taskId,
+        title: task.title,
+        at: startedAt,
+        note: `${agent} · ${cost(task.spent)}`,
+      };
     }),
     ...escalated.filter(({ group }) => group !== "Held for you"),
   ];

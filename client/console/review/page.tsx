@@ -16,7 +16,15 @@ import { type Entry, entriesOf, keep, useIsKept } from "./entries.ts";
 const DAY_MS = 86_400_000;
 const PERIODS = { night: "The night", "3d": "3 days", "14d": "14 days" };
 
-function EntryList({ entries, current, show }: { entries: Entry[]; current?: Entry; show: (entry: Entry) => void }): ReactNode {
+function EntryList({
+  entries,
+  current,
+  show,
+}: {
+  entries: Entry[];
+  current?: Entry;
+  show: (entry: Entry) => void;
+}): ReactNode {
   const marked = useScrollTo<HTMLLIElement>(current?.id);
   const isKept = useIsKept();
   return [...Map.groupBy(entries, ({ group }) => group)].map(([group, members]) => (
@@ -61,7 +69,9 @@ function Walk({ entries }: { entries: Entry[] }): ReactNode {
         <EntryList {...{ entries, current, show }} />
       </div>
       <section key={current?.id} ref={detail} className="triage-detail" aria-label="The work">
-        <div className="stack roomy">{current && <ReviewDetail entry={current} keep={() => keepAndGoOn(current)} />}</div>
+        <div className="stack roomy">
+          {current && <ReviewDetail entry={current} keep={() => keepAndGoOn(current)} />}
+        </div>
       </section>
     </div>
   );

@@ -40,14 +40,38 @@ export function ScheduleDialog({ schedule }: { schedule?: Schedule }): ReactNode
     <FormDialog title={schedule ? `Edit ${schedule.name}` : "Add a schedule"} submit="Save" wide onSubmit={save}>
       <div className="field-row">
         {!schedule && <Field label="Name" name="name" required />}
-        <Field label="Cron" name="cron" required defaultValue={schedule?.cron} placeholder="0 9 * * MON-FRI" hint="Minute, hour, day, month and weekday." />
-        <Field label="Time zone" name="timeZone" required defaultValue={schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone} />
+        <Field
+          label="Cron"
+          name="cron"
+          required
+          defaultValue={schedule?.cron}
+          placeholder="0 9 * * MON-FRI"
+          hint="Minute, hour, day, month and weekday."
+        />
+        <Field
+          label="Time zone"
+          name="timeZone"
+          required
+          defaultValue={schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone}
+        />
       </div>
       <Field label="Title" name="title" required maxLength={LIMITS.title} defaultValue={task?.title} />
-      <TextField label="Outcome" name="outcome" defaultValue={task?.outcome} placeholder="What is true when it is done" />
+      <TextField
+        label="Outcome"
+        name="outcome"
+        defaultValue={task?.outcome}
+        placeholder="What is true when it is done"
+      />
       <div className="field-row">
         <Field label="Project" name="project" defaultValue={task ? (task.project ?? "") : project} placeholder="None" />
-        <Field label="Due after (hours)" name="dueInHours" type="number" min={0} step="any" defaultValue={task?.dueInSeconds && task.dueInSeconds / 3_600} />
+        <Field
+          label="Due after (hours)"
+          name="dueInHours"
+          type="number"
+          min={0}
+          step="any"
+          defaultValue={task?.dueInSeconds && task.dueInSeconds / 3_600}
+        />
       </div>
     </FormDialog>
   );

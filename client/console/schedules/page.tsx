@@ -29,7 +29,10 @@ function ScheduleCard({ schedule }: { schedule: Schedule }): ReactNode {
   const run = async (): Promise<string> => `Filed #${(await board.runSchedule({ name })).task.id}.`;
   const actions: MaybeAction[] = [
     can("runSchedule") && { label: "Run now", run: () => perform(run) },
-    can("setSchedule") && { label: paused ? "Unpause" : "Pause", run: () => perform(() => board.setSchedule({ name, paused: !paused })) },
+    can("setSchedule") && {
+      label: paused ? "Unpause" : "Pause",
+      run: () => perform(() => board.setSchedule({ name, paused: !paused })),
+    },
     can("setSchedule") && { label: "Edit", run: () => openDialog(<ScheduleDialog schedule={schedule} />) },
     can("removeSchedule") && { label: "Remove", run: () => openDialog(<RemoveDialog name={name} />) },
   ];
@@ -41,7 +44,9 @@ function ScheduleCard({ schedule }: { schedule: Schedule }): ReactNode {
       </div>
       {skippedSince && (
         <p className="callout warn prose">
-          {fault ? `The board refused its task. ${fault}` : "It skipped an occurrence, since its last task was still open."}
+          {fault
+            ? `The board refused its task. ${fault}`
+            : "It skipped an occurrence, since its last task was still open."}
         </p>
       )}
       <Properties
@@ -65,8 +70,15 @@ function ScheduleCard({ schedule }: { schedule: Schedule }): ReactNode {
 export function SchedulesPage(): ReactNode {
   const { can } = useViewer();
   const project = useProject();
-  const pages = usePages("listSchedules", {}, (reply) => reply.schedules.filter(({ task }) => !project || task.project === project));
-  const add = { label: "Add a schedule", key: "a", tone: "primary", run: () => openDialog(<ScheduleDialog />) } as const;
+  const pages = usePages("listSchedules", {}, (reply) =>
+    reply.schedules.filter(({ task }) => !project || task.project === project),
+  );
+  const add = {
+    label: "Add a schedule",
+    key: "a",
+    tone: "primary",
+    run: () => openDialog(<ScheduleDialog />),
+  } as const;
   const empty = (
     <Empty icon={CalendarClock} title="No schedules">
       A schedule files a task at set times.

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import type { Liveness } from "../board/live.ts";
+import { useProject } from "../board/project.ts";
 import { useRead } from "../board/reads.ts";
 import { plural } from "../ui/format.ts";
 import { Notice } from "../ui/states.tsx";
-import { useProject } from "../board/project.ts";
 
 /** What holds for the whole board, above every page. */
 export function Banners({ liveness }: { liveness: Liveness }): ReactNode {

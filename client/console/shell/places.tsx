@@ -17,15 +17,15 @@ import { type ComponentType, lazy } from "react";
 import { AgentsPage } from "../agents/page.tsx";
 import { AllocationsPage } from "../allocations/page.tsx";
 import { AttentionPage } from "../attention/page.tsx";
+import { useViewer, type Viewer } from "../board/viewer.ts";
 import { MailPage } from "../mail/page.tsx";
 import { PolicyPage } from "../policy/page.tsx";
 import { EffectsPage } from "../records/effects-page.tsx";
 import { FactsPage } from "../records/facts-page.tsx";
-import { TasksPage } from "../tasks/list-page.tsx";
-import { useViewer, type Viewer } from "../board/viewer.ts";
 import { ReviewPage } from "../review/page.tsx";
 import { SchedulesPage } from "../schedules/page.tsx";
 import { SpendPage } from "../spend/page.tsx";
+import { TasksPage } from "../tasks/list-page.tsx";
 
 export interface Place {
   path: string;
@@ -43,7 +43,14 @@ const PLACES: Place[] = [
   { path: "/review", name: "Review", icon: FileDiff, key: "r", page: ReviewPage, isFor: ({ can }) => can("getNight") },
   { path: "/allocations", name: "Allocations", icon: Timer, key: "l", page: AllocationsPage },
   { path: "/tasks", name: "Tasks", icon: ListChecks, key: "t", page: TasksPage },
-  { path: "/schedules", name: "Schedules", icon: CalendarClock, key: "c", page: SchedulesPage, isFor: ({ seesWholeBoard }) => seesWholeBoard },
+  {
+    path: "/schedules",
+    name: "Schedules",
+    icon: CalendarClock,
+    key: "c",
+    page: SchedulesPage,
+    isFor: ({ seesWholeBoard }) => seesWholeBoard,
+  },
   { path: "/mail", name: "Mail", icon: MessagesSquare, key: "m", page: MailPage },
   { path: "/plots", name: "Plots", icon: ChartColumn, key: "p", page: lazy(() => import("../plots/page.tsx")) },
   { path: "/spend", name: "Spend", icon: Coins, key: "s", page: SpendPage },

@@ -2,6 +2,7 @@ import { Compass } from "lucide-react";
 import { type ReactNode, Suspense, useEffect } from "react";
 import { Route, Routes, useLocation, useParams } from "react-router";
 import { useLiveUpdates } from "../board/live.ts";
+import { useProject } from "../board/project.ts";
 import { useViewer } from "../board/viewer.ts";
 import { ChainPage } from "../mail/thread.tsx";
 import { ProposeDialog } from "../tasks/task-form.tsx";
@@ -16,7 +17,6 @@ import { Boundary } from "./boundary.tsx";
 import { GoToDialog, KeysDialog } from "./key-dialogs.tsx";
 import { usePlaces } from "./places.tsx";
 import { Sidebar } from "./sidebar.tsx";
-import { useProject } from "../board/project.ts";
 
 function NoSuchPage(): ReactNode {
   return (

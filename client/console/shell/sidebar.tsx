@@ -4,6 +4,7 @@ import { NavLink } from "react-router";
 import { useAttention } from "../attention/items.ts";
 import { board } from "../board/client.ts";
 import type { Liveness } from "../board/live.ts";
+import { chooseProject, useProject } from "../board/project.ts";
 import { useRead } from "../board/reads.ts";
 import { signOut } from "../board/session.ts";
 import { useViewer } from "../board/viewer.ts";
@@ -13,7 +14,6 @@ import { perform } from "../ui/toasts.tsx";
 import { KeysDialog } from "./key-dialogs.tsx";
 import { usePlaces } from "./places.tsx";
 import { toggleTheme } from "./theme.ts";
-import { chooseProject, useProject } from "../board/project.ts";
 
 function AttentionCount(): ReactNode {
   const { data, hasNextPage } = useAttention();

@@ -1,6 +1,11 @@
 import { Coins } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import { SPEND_BOUNDS, SPEND_GROUPS, type SpendRow, type SpentToday } from "../../../worker/protocol/operations/projects.ts";
+import {
+  SPEND_BOUNDS,
+  SPEND_GROUPS,
+  type SpendRow,
+  type SpentToday,
+} from "../../../worker/protocol/operations/projects.ts";
 import type { Output } from "../../sdk/index.ts";
 import { useProject } from "../board/project.ts";
 import { useRead } from "../board/reads.ts";
@@ -48,7 +53,11 @@ function Sums({ rows, total, by }: Output<"getSpend"> & { by: Group }): ReactNod
   const most = Math.max(...rows.map((row) => row[measure]));
   const columns: Column<SpendRow>[] = [
     { name: words(by), className: "grow", cell: (row) => nameOf(row, by) },
-    { name: "Share", className: "minor", cell: (row) => <i className="share" style={{ width: (200 * row[measure]) / most }} /> },
+    {
+      name: "Share",
+      className: "minor",
+      cell: (row) => <i className="share" style={{ width: (200 * row[measure]) / most }} />,
+    },
     { name: "Tokens", className: "number", cell: ({ tokens }) => count(tokens) },
     { name: "Spent", className: "number", cell: (row) => usd(row.usd) },
   ];
@@ -57,7 +66,12 @@ function Sums({ rows, total, by }: Output<"getSpend"> & { by: Group }): ReactNod
       <div className="headline totals">
         <Stats of={{ Spent: usd(total.usd), Tokens: count(total.tokens) }} />
       </div>
-      <Table label={`Spend by ${by}`} rows={by === "day" ? rows.toReversed() : rows} keyOf={({ key }) => key ?? ""} columns={columns} />
+      <Table
+        label={`Spend by ${by}`}
+        rows={by === "day" ? rows.toReversed() : rows}
+        keyOf={({ key }) => key ?? ""}
+        columns={columns}
+      />
       {by !== "day" && rows.length === SPEND_BOUNDS.rows && (
         <Notice tone="info">These are the {SPEND_BOUNDS.rows} dearest. The totals count the rest too.</Notice>
       )}
@@ -70,15 +84,24 @@ export function SpendPage(): ReactNode {
   const days = Number.parseInt(useChoice("since", Object.keys(PERIODS)) ?? "30d", 10);
   const since = useMemo(() => new Date(Date.now() - days * DAY_MS).toISOString(), [days]);
   // A long period reads many rows, so it is repeated by the clock and not after each event.
-  const query = useRead("getSpend", { by, since, project: useProject() }, { refetchInterval: 30_000, meta: { live: false } });
-  const today = useRead("getSpend", { since: useMemo(() => new Date().toISOString(), []), project: useProject() }).data?.today;
+  const query = useRead(
+    "getSpend",
+    { by, since, project: useProject() },
+    { refetchInterval: 30_000, meta: { live: false } },
+  );
+  const today = useRead("getSpend", { since: useMemo(() => new Date().toISOString(), []), project: useProject() }).data
+    ?.today;
   const owners = useOwners().data;
   return (
     <Page title="Spend">
       <div className="cards small">
         {today &&
           owners?.map((owner) => (
-            <DailyBudget key={owner.project} owner={owner} today={today.find(({ project }) => project === owner.project)} />
+            <DailyBudget
+              key={owner.project}
+              owner={owner}
+              today={today.find(({ project }) => project === owner.project)}
+            />
           ))}
       </div>
       <div className="toolbar">

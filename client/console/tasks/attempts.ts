@@ -43,7 +43,9 @@ export function stretchesOf(events: BoardEvent[], comments: Comment[], complete:
   };
   for (const event of events) {
     // A summary or a handoff has the time of the ending that it came with.
-    placeComments(({ createdAt }) => createdAt < event.at || (createdAt === event.at && event.type === "allocation.ended"));
+    placeComments(
+      ({ createdAt }) => createdAt < event.at || (createdAt === event.at && event.type === "allocation.ended"),
+    );
     const payer = event.type === "spend.recorded" ? byAllocation.get(event.data.allocationId) : undefined;
     if (event.type === "allocation.granted") {
       if (event.data.kind === "work") attempt += 1;
@@ -59,7 +61,9 @@ export function stretchesOf(events: BoardEvent[], comments: Comment[], complete:
         open = undefined;
       }
       if (event.type === "step.recorded")
-        state = new Map([...new Map([...state, ...Object.entries(asText(event.data.set))])].filter(([, v]) => v !== "null"));
+        state = new Map(
+          [...new Map([...state, ...Object.entries(asText(event.data.set))])].filter(([, v]) => v !== "null"),
+        );
     }
   }
   placeComments(() => complete);

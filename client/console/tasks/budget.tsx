@@ -18,18 +18,29 @@ const MEASURES: Record<Measure, { label: string; show: (value: number) => string
 const ALL = Object.keys(MEASURES) as Measure[];
 const WARN_AT = 0.8;
 
-export function BudgetBar({ measure, used, cap }: { measure: Measure; used: number; cap?: number }): ReactNode {
-  const { label, show } = MEASURES[measure];
+interface BarProps {
+  label: string;
+  used: number;
+  cap?: number;
+  show: (value: number) => string;
+}
+
+export function Bar({ label, used, cap, show }: BarProps): ReactNode {
   const share = cap ? used / cap : 0;
   return (
     <div className={`bar ${share >= 1 ? "bad" : share >= WARN_AT ? "warn" : ""}`}>
-      <span>{measure === "seconds" ? "Time" : label}</span>
+      <span>{label}</span>
       <span>{cap ? `${show(used)} / ${show(cap)}` : show(used)}</span>
       <i className={cap ? undefined : "uncapped"}>
         <i style={{ width: `${Math.min(1, share) * 100}%` }} />
       </i>
     </div>
   );
+}
+
+export function BudgetBar({ measure, used, cap }: { measure: Measure; used: number; cap?: number }): ReactNode {
+  const { label, show } = MEASURES[measure];
+  return <Bar label={measure === "seconds" ? "Time" : label} {...{ used, cap, show }} />;
 }
 
 export function BudgetBars(props: { budget: Budget; spent: Spent; measures?: Measure[] }): ReactNode {

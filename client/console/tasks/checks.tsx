@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Check, CheckResult } from "../../sdk/index.ts";
+import { Fold } from "../ui/fold.tsx";
 import { Badge, Code, CodeBlock } from "../ui/layout.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { Fold } from "../ui/fold.tsx";
 
 const TONES: Record<CheckResult["result"], string> = { pass: "good", fail: "bad", unverified: "warn", pending: "" };
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Json, Task } from "../../sdk/index.ts";
 import { Badge, Code, CodeBlock, numbered, Section } from "../ui/layout.tsx";
-import { Checks } from "./checks.tsx";
 import { Markdown } from "../ui/markdown.tsx";
+import { Checks } from "./checks.tsx";
 
 export function Codes({ items }: { items: string[] }): ReactNode {
   return (

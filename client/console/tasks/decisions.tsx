@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { isHold } from "../../../worker/protocol/tasks.ts";
 import { type Budget, isOpen, LIMITS, type Status, type Task } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
 import type { Viewer } from "../board/viewer.ts";
@@ -6,15 +7,14 @@ import type { MaybeAction } from "../ui/actions.tsx";
 import { FormDialog, openDialog } from "../ui/dialog.tsx";
 import { Field, TextField } from "../ui/fields.tsx";
 import { errorText, plural } from "../ui/format.ts";
+import { Markdown } from "../ui/markdown.tsx";
 import { perform, toast } from "../ui/toasts.tsx";
 import type { Values } from "../ui/values.ts";
+import { reviewActions } from "../work/send-back.tsx";
 import { BudgetFields, readBudgetChange } from "./budget.tsx";
 import { mergeDialog } from "./look-alikes.tsx";
 import { AmendDialog } from "./task-form.tsx";
 import { VerdictDialog } from "./verdict-dialog.tsx";
-import { Markdown } from "../ui/markdown.tsx";
-import { isHold } from "../../../worker/protocol/tasks.ts";
-import { reviewActions } from "../work/send-back.tsx";
 
 /** A task to decide on. `ifMatch` holds the decision to what was on the screen. */
 export interface Target {
@@ -127,7 +127,9 @@ function RetryDialog({
 
 /** Some proposals and escalations are an operator's alone. */
 export function mayDecide(viewer: Viewer, task?: Task): boolean {
-  const reserved = task?.waitingOn.some(({ gate, who }) => ["approval", "escalation"].includes(gate) && who === "operator");
+  const reserved = task?.waitingOn.some(
+    ({ gate, who }) => ["approval", "escalation"].includes(gate) && who === "operator",
+  );
   return viewer.can("resolve") && (viewer.isOperator || !reserved);
 }
 
@@ -144,7 +146,13 @@ export function decisions(viewer: Viewer, status: Status, targets: Target[], tas
   const held = viewer.isOperator && isHold(task?.escalation?.reason);
   const [proposed, escalated] = [status === "proposed", status === "escalated" && admits && !held];
   return [
-    proposed && admits && { label: task?.lesson ? "Make it a rule" : "Approve", key: "a", tone: "primary", run: now("Approved", board.approve) },
+    proposed &&
+      admits && {
+        label: task?.lesson ? "Make it a rule" : "Approve",
+        key: "a",
+        tone: "primary",
+        run: now("Approved", board.approve),
+      },
     proposed && { label: "Reject", key: "r", run: () => confirmFinal(targets, FINALS.reject) },
     escalated && { label: question ? "Answer" : "Retry", key: "r", tone: "primary", run: retry },
     escalated && !question && { label: "Reverify", key: "v", run: reverify },

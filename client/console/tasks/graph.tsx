@@ -26,7 +26,9 @@ function edgesOf(tasks: GraphTask[], goal: number): Edge[] {
   );
   const edges = tasks.flatMap(({ id, parent, dependsOn, inherited, duplicateOf }): Edge[] => [
     // Below the goal, a parent's own arrow stands for those of its children.
-    ...(id === goal || !byId.has(parent ?? 0) ? inherited : []).map((from): Edge => ({ from, to: id, kind: "inherited" })),
+    ...(id === goal || !byId.has(parent ?? 0) ? inherited : []).map(
+      (from): Edge => ({ from, to: id, kind: "inherited" }),
+    ),
     ...dependsOn.map((from): Edge => ({ from, to: id, kind: "dependency" })),
     ...(parent && !awaited.has(id) ? [{ from: id, to: parent, kind: "child" } as const] : []),
     ...(duplicateOf ? [{ from: duplicateOf, to: id, kind: "duplicate" } as const] : []),
@@ -105,7 +107,8 @@ function Drawing({ tasks, goal, complete }: { tasks: GraphTask[]; goal: number; 
         </div>
       </div>
       <p className="muted">
-        An arrow points at the task that waits: solid for a dependency, amber for one inherited from a parent, dashed for a child, dotted for a duplicate.
+        An arrow points at the task that waits: solid for a dependency, amber for one inherited from a parent, dashed
+        for a child, dotted for a duplicate.
       </p>
     </>
   );

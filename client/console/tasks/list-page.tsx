@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { status as statuses } from "../../../worker/protocol/tasks.ts";
 import { isOpen, type Task } from "../../sdk/index.ts";
+import { useProject } from "../board/project.ts";
 import { usePages, useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { Actions } from "../ui/actions.tsx";
@@ -16,7 +17,6 @@ import { type Column, Table, useCurrentRow } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
 import { StatusMark, TaskLink } from "./marks.tsx";
 import { ProposeDialog } from "./task-form.tsx";
-import { useProject } from "../board/project.ts";
 
 /** Counts and searches cost most, so they are repeated by the clock and not after each event. */
 const BY_THE_CLOCK = { refetchInterval: 15_000, meta: { live: false } };
@@ -39,7 +39,11 @@ const COLUMNS: Column<Task>[] = [
   { name: "Waits on", className: "minor muted", cell: waitsOn },
   { name: "Priority", className: "minor muted", cell: ({ priority }) => `P${priority}` },
   { name: "Spent", className: "minor muted number", cell: ({ spent }) => spent.usd > 0 && usd(spent.usd) },
-  { name: "Due", className: "minor number", cell: ({ dueAt, status }) => dueAt && isOpen(status) && <Ago time={dueAt} /> },
+  {
+    name: "Due",
+    className: "minor number",
+    cell: ({ dueAt, status }) => dueAt && isOpen(status) && <Ago time={dueAt} />,
+  },
   { name: "Created", className: "minor number", cell: ({ createdAt }) => <Ago time={createdAt} /> },
 ];
 

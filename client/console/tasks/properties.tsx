@@ -14,7 +14,9 @@ export function TaskProperties({ task, holder }: { task: Task; holder?: string }
       <Badge>{label}</Badge>
     </Link>
   ));
-  const hasChildren = Boolean(useRead("listTasks", { parent: task.id, project: task.project ?? undefined, limit: 1 }).data?.tasks.length);
+  const hasChildren = Boolean(
+    useRead("listTasks", { parent: task.id, project: task.project ?? undefined, limit: 1 }).data?.tasks.length,
+  );
   const landed = task.result?.landed;
   const { watch } = task.contract;
   return (

@@ -1,19 +1,19 @@
 import type { ReactNode } from "react";
+import { isHold } from "../../../worker/protocol/tasks.ts";
 import type { Escalation, Question, Task } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
 import { useViewer } from "../board/viewer.ts";
 import { Actions } from "../ui/actions.tsx";
 import { reveal, words } from "../ui/format.ts";
 import { Badge, CodeBlock, numbered, Section } from "../ui/layout.tsx";
+import { Markdown } from "../ui/markdown.tsx";
 import { Ago } from "../ui/time.tsx";
 import { perform } from "../ui/toasts.tsx";
 import { Evidence, ResultBadge } from "./checks.tsx";
+import { JsonSection } from "./contract.tsx";
 import { mayDecide, targetOf } from "./decisions.tsx";
 import { TaskLink } from "./marks.tsx";
 import { Moment, StepChanges } from "./moments.tsx";
-import { Markdown } from "../ui/markdown.tsx";
-import { isHold } from "../../../worker/protocol/tasks.ts";
-import { JsonSection } from "./contract.tsx";
 
 interface StandingProps {
   task: Task;
@@ -28,7 +28,9 @@ function Asked({ task, question }: { task: Task; question: Question }): ReactNod
     perform(() => board.resolve({ ...targetOf(task), action: "retry", guidance }), `Answered #${task.id}.`);
   return (
     <Section title="Question">
-      <div className="lead"><Markdown>{question.text}</Markdown></div>
+      <div className="lead">
+        <Markdown>{question.text}</Markdown>
+      </div>
       {mayDecide(viewer, task) ? (
         <Actions
           stacked
@@ -139,7 +141,9 @@ export function Standing({ task, unfit }: StandingProps): ReactNode {
       )}
       {result?.summary && <Markdown>{result.summary}</Markdown>}
       {task.lesson && task.status === "proposed" && (
-        <p className="callout">This is a lesson. Once approved, its title is a house rule of {task.project ?? "the board"}.</p>
+        <p className="callout">
+          This is a lesson. Once approved, its title is a house rule of {task.project ?? "the board"}.
+        </p>
       )}
       <Waits {...{ task, unfit }} />
       {(held || task.status === "verifying") && verification && (

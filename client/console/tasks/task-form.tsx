@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import { LIMITS, type Task, type TaskInput } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
+import { useProject } from "../board/project.ts";
 import { useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { FormDialog } from "../ui/dialog.tsx";
@@ -9,7 +10,6 @@ import { CheckField, Field, ListField, SelectField, TextField } from "../ui/fiel
 import { changesFrom, parseValue, type Values, valueText } from "../ui/values.ts";
 import { BudgetFields, readBudgetChange } from "./budget.tsx";
 import { ChecksField, readChecks } from "./checks-field.tsx";
-import { useProject } from "../board/project.ts";
 
 const PRIORITIES = { 0: "P0, first", 1: "P1", 2: "P2", 3: "P3", 4: "P4, last" };
 

@@ -2,12 +2,16 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { useParams } from "react-router";
 import { isOpen, type Output } from "../../sdk/index.ts";
 import { revokeAction } from "../allocations/revoke.tsx";
+import { useOthersDecisions } from "../board/live.ts";
 import { useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { Actions } from "../ui/actions.tsx";
 import { openDialog } from "../ui/dialog.tsx";
 import { CodeBlock, Page, Section, Tabs, useChoice } from "../ui/layout.tsx";
+import { Markdown } from "../ui/markdown.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
+import { Changes } from "../work/changes.tsx";
+import { Runs, useHolder } from "../work/live-run.tsx";
 import { BudgetBars } from "./budget.tsx";
 import { ContractTerms } from "./contract.tsx";
 import { taskActions } from "./decisions.tsx";
@@ -18,10 +22,6 @@ import { Standing } from "./standing.tsx";
 import { ProposeDialog } from "./task-form.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Versions } from "./versions.tsx";
-import { Markdown } from "../ui/markdown.tsx";
-import { useOthersDecisions } from "../board/live.ts";
-import { Changes } from "../work/changes.tsx";
-import { Runs, useHolder } from "../work/live-run.tsx";
 
 const GoalGraph = lazy(() => import("./graph.tsx"));
 

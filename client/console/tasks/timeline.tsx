@@ -64,7 +64,11 @@ function EventMoment({ event, before }: { event: BoardEvent; before: Map<string,
     </>
   );
   return (
-    <Moment at={event.at} tone={results.some(({ result }) => result === "fail") ? "bad" : TONES[event.type]} title={title}>
+    <Moment
+      at={event.at}
+      tone={results.some(({ result }) => result === "fail") ? "bad" : TONES[event.type]}
+      title={title}
+    >
       {gist && <p className="prose muted">{gist}</p>}
       {results.map((result) => (
         <div key={result.id}>
@@ -99,7 +103,11 @@ function StretchView({ stretch, attachments }: { stretch: Stretch; attachments: 
         <span className="grow inline">
           <strong>{name}</strong>
           <span>{grant.agent}</span>
-          {endedAt ? <span className="muted">{duration((Date.parse(endedAt) - Date.parse(at)) / 1000)}</span> : <Badge tone="good">live</Badge>}
+          {endedAt ? (
+            <span className="muted">{duration((Date.parse(endedAt) - Date.parse(at)) / 1000)}</span>
+          ) : (
+            <Badge tone="good">live</Badge>
+          )}
           {spend.usd + spend.tokens > 0 && <span className="muted">{cost(spend)}</span>}
         </span>
         <Ago time={at} />
@@ -110,7 +118,11 @@ function StretchView({ stretch, attachments }: { stretch: Stretch; attachments: 
         .filter(({ allocationId }) => allocationId === grant.allocationId)
         .map((attachment) => (
           <Fold key={attachment.id} summary={attachment.kind === "diff" ? "What changed" : "Transcript"}>
-            {attachment.kind === "diff" ? <AttachedDiff attachment={attachment} /> : <Transcript attachment={attachment} />}
+            {attachment.kind === "diff" ? (
+              <AttachedDiff attachment={attachment} />
+            ) : (
+              <Transcript attachment={attachment} />
+            )}
           </Fold>
         ))}
     </section>
@@ -124,7 +136,7 @@ export function Timeline({ task }: { task: Task }): ReactNode {
     queryKey: ["listEvents", { taskId }],
     queryFn: ({ pageParam, signal }) =>
       board.listEvents({ taskId, project: task.project ?? undefined, after: pageParam, limit: PAGE }, { signal }),
-    initialPageParam: 0,
+    initialPageParam: undefined as number | undefined,
     getNextPageParam: ({ next, head }) => (next < head ? next : undefined),
   });
   const comments = usePages("listComments", { id: taskId, limit: PAGE }, (reply) => reply.comments);

@@ -1,8 +1,8 @@
 import { X } from "lucide-react";
 import { Fragment, type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { isRefusal } from "../../sdk/index.ts";
 import { Form, type FormProps } from "./form.tsx";
 import { createStore } from "./store.ts";
-import { isRefusal } from "../../sdk/index.ts";
 import { textBoxes } from "./values.ts";
 
 const shown = createStore<{ id: number; content: ReactNode } | null>(null);

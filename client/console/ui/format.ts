@@ -19,7 +19,9 @@ export function usd(value: number): string {
 
 /** Dollars and tokens. Dollars are left out where a subscription reports none. */
 export function cost({ usd: dollars = 0, tokens = 0 }: Spend): string {
-  return [(dollars > 0 || tokens === 0) && usd(dollars), tokens > 0 && plural(tokens, "token")].filter(Boolean).join(", ");
+  return [(dollars > 0 || tokens === 0) && usd(dollars), tokens > 0 && plural(tokens, "token")]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export function duration(seconds: number): string {

@@ -52,7 +52,7 @@ function leaf(token: Token): ReactNode {
 
 function branch(token: Token, children: ReactNode[]): ReactNode {
   if (token.hidden) return createElement(Fragment, null, ...children);
-  if (token.tag === "a") return createElement(Address, { token, children: undefined }, ...children);
+  if (token.tag === "a") return <Address token={token}>{createElement(Fragment, null, ...children)}</Address>;
   // An agent's heading must not pass for one of the page's own.
   if (token.type === "heading_open") return createElement("p", { className: "heading" }, ...children);
   return createElement(token.tag, { start: token.attrGet("start") ?? undefined }, ...children);

@@ -39,7 +39,12 @@ function FileHead({ file }: { file: DiffFile }): ReactNode {
   );
 }
 
-function Files({ attachment, heldFor, takesComments = false, stretches }: DiffViewProps & { stretches: Stretch[] }): ReactNode {
+function Files({
+  attachment,
+  heldFor,
+  takesComments = false,
+  stretches,
+}: DiffViewProps & { stretches: Stretch[] }): ReactNode {
   const { files, loose, cut } = useMemo(() => readDiff(stretches, heldFor), [stretches, heldFor]);
   useKeys(takesComments ? { l: () => document.querySelector<HTMLElement>(".line-mark")?.focus() } : {});
   if (files.length + loose.length === 0 && !cut) return <p className="muted">The work changes no file.</p>;
@@ -58,7 +63,12 @@ function Files({ attachment, heldFor, takesComments = false, stretches }: DiffVi
         <Notice tone="info">The worker attached this diff itself. No verifier made it.</Notice>
       )}
       {numbered(files).map(([index, file]) => (
-        <Fold key={index} open className={file.judges ? "diff-file judges" : "diff-file"} summary={<FileHead file={file} />}>
+        <Fold
+          key={index}
+          open
+          className={file.judges ? "diff-file judges" : "diff-file"}
+          summary={<FileHead file={file} />}
+        >
           {numbered(file.blocks).map(([block, hunks]) => (
             <DiffBlock
               key={block}

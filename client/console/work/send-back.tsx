@@ -86,7 +86,9 @@ function AfterRevert({ task, builtOn, heldUp }: Output<"revert">): ReactNode {
             {builtOn.map(({ id, title, dependsOn, paths }) => (
               <div key={id}>
                 <TaskLink {...{ id, title }} />
-                <small className="prose">{dependsOn ? "It depends on it." : `It also changed ${paths.join(", ")}.`}</small>
+                <small className="prose">
+                  {dependsOn ? "It depends on it." : `It also changed ${paths.join(", ")}.`}
+                </small>
               </div>
             ))}
           </Section>
@@ -129,12 +131,23 @@ function RevertDialog({ task: { id, etag } }: { task: Task }): ReactNode {
 export function reviewActions(viewer: Viewer, task: Task): MaybeAction[] {
   const { id, etag } = task;
   const accept = (): Promise<void> =>
-    perform(() => board.resolve({ id, ifMatch: etag, action: "accept" }), `Accepted #${id}. The next verifier lands it.`);
+    perform(
+      () => board.resolve({ id, ifMatch: etag, action: "accept" }),
+      `Accepted #${id}. The next verifier lands it.`,
+    );
   return [
     viewer.isOperator && isHold(task.escalation?.reason) && { label: "Accept", key: "a", tone: "primary", run: accept },
-    maySendBack(viewer, task) && { label: "Send back", key: "b", run: () => openDialog(<SendBackDialog task={task} />) },
+    maySendBack(viewer, task) && {
+      label: "Send back",
+      key: "b",
+      run: () => openDialog(<SendBackDialog task={task} />),
+    },
     viewer.can("revert") &&
       isDoneWork(task) &&
-      task.result?.how !== "imported" && { label: "Revert", key: "u", run: () => openDialog(<RevertDialog task={task} />) },
+      task.result?.how !== "imported" && {
+        label: "Revert",
+        key: "u",
+        run: () => openDialog(<RevertDialog task={task} />),
+      },
   ];
 }

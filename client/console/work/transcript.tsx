@@ -37,7 +37,17 @@ function rowsOf(items: TranscriptItem[]): Row[] {
   return rows;
 }
 
-function Folded({ name, text, badge, result }: { name: string; text: string; badge?: ReactNode; result?: Result }): ReactNode {
+function Folded({
+  name,
+  text,
+  badge,
+  result,
+}: {
+  name: string;
+  text: string;
+  badge?: ReactNode;
+  result?: Result;
+}): ReactNode {
   const summary = (
     <>
       <bdi className="tool">{reveal(name)}</bdi>
@@ -56,7 +66,9 @@ function Folded({ name, text, badge, result }: { name: string; text: string; bad
 function Entry({ item, result, live }: Row & { live: boolean }): ReactNode {
   switch (item.type) {
     case "gap":
-      return <p className="callout warn">Some of this run is not on the board. The whole is on the runner's machine.</p>;
+      return (
+        <p className="callout warn">Some of this run is not on the board. The whole is on the runner's machine.</p>
+      );
     case "text":
       return <Markdown>{item.text}</Markdown>;
     case "prompt":
@@ -64,7 +76,11 @@ function Entry({ item, result, live }: Row & { live: boolean }): ReactNode {
     case "result":
       return <Folded name="Result" text={item.text} badge={item.error && <Badge tone="bad">failed</Badge>} />;
     case "call": {
-      const badge = result?.error ? <Badge tone="bad">failed</Badge> : !result && live && <Badge tone="accent">running</Badge>;
+      const badge = result?.error ? (
+        <Badge tone="bad">failed</Badge>
+      ) : (
+        !result && live && <Badge tone="accent">running</Badge>
+      );
       return <Folded name={item.tool} text={item.text} {...{ badge, result }} />;
     }
     case "notice":
@@ -113,7 +129,9 @@ export function Transcripts({ taskId, held = false }: { taskId: number; held?: b
     if (!latest)
       return (
         <p className="muted">
-          {held ? "No call has been reported yet." : "The board has no transcript of this task. None was attached, or it has expired."}
+          {held
+            ? "No call has been reported yet."
+            : "The board has no transcript of this task. None was attached, or it has expired."}
         </p>
       );
     return numbered(runs).map(([index, run]) => (

@@ -1,4 +1,6 @@
 import type { Client, Input, Spend } from "../../sdk/index.ts";
+import { attachDiff, diffOf, linesOf, openAttachment, runOf, TEST_OUTPUT } from "./records.ts";
+import type { Sample } from "./samples.ts";
 
 type Step = Omit<Input<"step">, "id">;
 
@@ -32,11 +34,30 @@ export async function begin(worker: Client, taskId: number, steps = STAGES.lengt
   return id;
 }
 
-export async function finish(worker: Client, verifier: Client, taskId: number, failure?: string): Promise<void> {
-  await worker.submit({ id: await begin(worker, taskId), summary: "Scripted: the change is made, and has a test." });
-  const result = failure ? "fail" : "pass";
-  const evidence = failure ?? "Scripted: read the diff and ran the suite. All of it passed.";
-  await verifier.verdict({ id: await hold(verifier, taskId), results: [{ checkId: "c1", result, evidence }] });
+interface Judgement {
+  /** The evidence of a failure. */
+  failure?: string;
+  hold?: Input<"verdict">["hold"];
+}
+
+/** Works a task and judges it, with the transcript and the diff that a runner would attach. */
+export async function finish(
+  worker: Client,
+  verifier: Client,
+  taskId: number,
+  sample: Sample,
+  { failure, hold: held }: Judgement = {},
+): Promise<void> {
+  const work = { agent: worker, taskId, allocationId: await begin(worker, taskId) };
+  await openAttachment(work, "transcript")(linesOf(runOf(sample).flat()), true);
+  const { task } = await worker.submit({ id: work.allocationId, summary: sample.summary });
+  const id = await hold(verifier, taskId);
+  await attachDiff({ agent: verifier, taskId, allocationId: id }, diffOf(sample));
+  const results = task.contract.checks.map(({ id: checkId, kind }) => {
+    const evidence = kind === "command" ? TEST_OUTPUT : (failure ?? "Scripted: read the diff. It does what was asked.");
+    return { checkId, result: kind === "review" && failure ? "fail" : "pass", evidence } as const;
+  });
+  await verifier.verdict({ id, results, hold: held });
 }
 
 /** Repeats one step until the board stops it. */

@@ -2,6 +2,8 @@ import type { Client, WorkHandler } from "../../sdk/index.ts";
 import { sleep } from "../../sdk/time.ts";
 import { cost, goodSteps } from "./acts.ts";
 import type { Cast } from "./cast.ts";
+import { attachDiff, diffOf, linesOf, openAttachment, runOf } from "./records.ts";
+import { choreSample } from "./samples.ts";
 
 const CHORES = ["Add tests for", "Document", "Add metrics to", "Remove dead code from", "Tighten the types in"];
 const MODULES = [
@@ -16,20 +18,39 @@ const MODULES = [
 const QUEUE_LENGTH = 4;
 const FAILS_EVERY = 7;
 
-function worker(paceMs: number): WorkHandler {
+function worker(agent: Client, paceMs: number): WorkHandler {
   return async (job) => {
-    for (const step of goodSteps(job.brief.taskId, job.brief.allocationId)) {
-      await sleep(paceMs * (0.5 + Math.random()), job.signal);
+    const { taskId, allocationId } = job.brief;
+    const sample = choreSample(taskId);
+    const record = openAttachment({ agent, taskId, allocationId }, "transcript");
+    const run = runOf(sample);
+    for (const [index, step] of goodSteps(taskId, allocationId).entries()) {
+      const said = run[index] ?? [];
+      for (const entry of said) {
+        await record(linesOf([entry]));
+        await sleep((paceMs * (0.5 + Math.random())) / said.length, job.signal);
+      }
+      const { guidance } = job.brief;
       await job.step(step);
+      if (job.brief.guidance !== guidance)
+        await record(
+          linesOf([{ type: "notice", text: `The brief was read again. It now says: ${job.brief.guidance}` }]),
+        );
     }
-    await job.submit({ summary: "Scripted: no real work was done." });
+    await record([], true);
+    await job.submit({ summary: sample.summary });
   };
 }
 
-function verifier(paceMs: number): WorkHandler {
+function verifier(agent: Client, paceMs: number): WorkHandler {
   return async (job) => {
+    const { taskId, allocationId } = job.brief;
+    const { task } = await agent.getTask({ id: taskId });
+    // Work that an operator accepted keeps the diff that they saw, and lands.
+    const accepted = task.verification?.accepted;
+    if (!accepted) await attachDiff({ agent, taskId, allocationId }, diffOf(choreSample(taskId)));
     await sleep(paceMs / 2, job.signal);
-    const result = job.brief.allocationId % FAILS_EVERY === 0 ? "fail" : "pass";
+    const result = !accepted && allocationId % FAILS_EVERY === 0 ? "fail" : "pass";
     const pending = job.brief.checks.filter(({ kind }) => kind === "review" || kind === "command");
     const results = pending.map(
       ({ id }) => ({ checkId: id, result, evidence: `Scripted ${result}: nothing ran.` }) as const,
@@ -62,8 +83,8 @@ async function feed(planner: Client, paceMs: number, signal: AbortSignal): Promi
 export async function keepLively(cast: Cast, paceMs: number, signal: AbortSignal): Promise<void> {
   const options = { signal, graceSeconds: 0, onError: () => undefined };
   await Promise.allSettled([
-    ...[cast.atlas, cast.birch, cast.cedar, cast.delta].map((agent) => agent.work(worker(paceMs), options)),
-    cast.reviewer.work(verifier(paceMs), options),
+    ...[cast.atlas, cast.birch, cast.cedar, cast.delta].map((agent) => agent.work(worker(agent, paceMs), options)),
+    cast.reviewer.work(verifier(cast.reviewer, paceMs), options),
     feed(cast.planner, paceMs, signal),
   ]);
 }

@@ -1,6 +1,9 @@
 import type { PlanEntry } from "../../sdk/index.ts";
 import { begin, cost, finish, spin } from "./acts.ts";
 import type { Cast } from "./cast.ts";
+import { SAMPLES } from "./samples.ts";
+
+const TESTED: PlanEntry["checks"] = [{ kind: "command", run: "npm test" }];
 
 function part(ref: string, title: string, fields: Partial<PlanEntry> = {}): PlanEntry {
   return { ref, title, parent: "goal", labels: ["checkout"], budget: { steps: 12, usd: 1 }, ...fields };
@@ -16,7 +19,11 @@ const PLAN: PlanEntry[] = [
     priority: 1,
   },
   part("schema", "Add the payment intents table"),
-  part("api", "Serve payment intents from the API", { dependsOn: ["schema"], scope: ["src/api/**"] }),
+  part("api", "Serve payment intents from the API", {
+    dependsOn: ["schema"],
+    scope: ["src/api/**"],
+    checks: [...TESTED, { kind: "review" }],
+  }),
   part("hooks", "Retry failed payment webhooks", {
     outcome: "A payment webhook that fails is retried five times with backoff, then parked.",
     dependsOn: ["api"],
@@ -30,24 +37,36 @@ const PLAN: PlanEntry[] = [
   { ref: "spike", title: "Try the hosted search service" },
   { ref: "index", title: "Index the catalogue for search", dependsOn: ["spike"] },
   { ref: "export", title: "Speed up the nightly export", budget: { usd: 0.25 }, labels: ["performance"] },
-  { ref: "flaky", title: "Fix the flaky cart test", labels: ["tests"] },
+  { ref: "flaky", title: "Fix the flaky cart test", labels: ["tests"], checks: TESTED },
+  {
+    ref: "rounding",
+    title: "Show VAT on each unit price",
+    outcome: "Each unit price includes VAT, and **no total changes**.",
+    checks: TESTED,
+  },
   { ref: "notes", title: "Draft the October release notes", labels: ["docs"] },
 ];
 
 type Ids = (ref: string) => number;
 
 async function stageWork({ admin, atlas, birch, cedar, reviewer, ci }: Cast, id: Ids): Promise<void> {
-  await finish(atlas, reviewer, id("schema"));
-  await finish(birch, reviewer, id("api"), "Scripted: a request with no currency gets a 500. It should get a 400.");
+  await finish(atlas, reviewer, id("schema"), SAMPLES.schema);
+  await finish(birch, reviewer, id("api"), SAMPLES.apiGuessed, {
+    failure: "Scripted: a request with no currency gets a 500. It should get a 400.",
+  });
   await admin.amend({
     id: id("api"),
     reason: "The first attempt guessed at the currency.",
     addConstraints: ["Refuse a request that names no currency."],
     budget: { steps: 16 },
   });
-  await finish(atlas, reviewer, id("api"));
-  await finish(cedar, reviewer, id("flaky"));
-  await finish(birch, reviewer, id("notes"));
+  await admin.comment({ id: id("api"), body: "Do **not** fall back to euros." });
+  await finish(atlas, reviewer, id("api"), SAMPLES.api);
+  await finish(cedar, reviewer, id("flaky"), SAMPLES.flaky);
+  await finish(birch, reviewer, id("notes"), SAMPLES.notes);
+  const detail =
+    "The work passes its own version of the checks, and fails them as they were.\ntest/prices.test.js:6 changes a test";
+  await finish(cedar, reviewer, id("rounding"), SAMPLES.rounding, { hold: { reason: "changed_checks", detail } });
   await ci.reportFact({ key: "ci/main", value: { status: "green", tests: 214 } });
 }
 

@@ -3,10 +3,11 @@ import { print } from "../../common/terminal/print.ts";
 import { openBrowser, signInLink } from "../../local/open-console.ts";
 import type { LocalBoard } from "../../local/server.ts";
 import { enrolCast } from "./cast.ts";
+import { stageFleet } from "./fleet-scene.ts";
 import { keepLively } from "./lively.ts";
 import { stageScene } from "./scene.ts";
 
-const PACE_MS = 4_000;
+const PACE_MS = 10_000;
 
 /** Opens the console of a throwaway board, and says how to get in again. */
 export async function invite({ url, adminToken }: LocalBoard): Promise<void> {
@@ -30,5 +31,6 @@ export async function showcase(board: LocalBoard, signal: AbortSignal, paceMs = 
   setMaxListeners(0, signal);
   const cast = await enrolCast(board.url, board.adminToken);
   await stageScene(cast);
+  await stageFleet(cast);
   await Promise.all([keepLively(cast, Math.max(paceMs, 100), signal), invite(board), untilStopped(signal)]);
 }

@@ -12,6 +12,7 @@ const graphTask = z.object({
   status,
   parent: id.nullable(),
   dependsOn: z.array(id),
+  inherited: z.array(id).describe("The dependencies of its ancestors, which it waits for too."),
   duplicateOf: id.nullable(),
 });
 export type GraphTask = z.infer<typeof graphTask>;

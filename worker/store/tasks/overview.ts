@@ -3,8 +3,7 @@ import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import type { GraphTask } from "../../protocol/operations/tasks.ts";
 import { type Status, status } from "../../protocol/tasks.ts";
 import { notStopped } from "../projects/spend.ts";
-import { asJson, jsonScalar, type Query, raw, rowsOf, scalar } from "../query.ts";
-import { tasks } from "../schema/tasks.ts";
+import { asJson, jsonScalar, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 import { passesLiveGates } from "./gates.ts";
 import { queueOrder, ready } from "./queue.ts";
 
@@ -35,17 +34,28 @@ function some(ids: string): SQL {
   return raw(`json_each((select json_group_array(id) from (${ids} limit ${graphTasks})))`);
 }
 
+/** What the ancestors of the task with this id depend on. */
+function inheritedBy(id: string): string {
+  return `select distinct d.dependsOn as id from (with recursive up(id) as (select parent from tasks where id = ${id}
+    union select p.parent from up cross join tasks p on p.id = up.id) select id from up) up cross join dependencies d on d.taskId = up.id`;
+}
+
 /** The tasks around a goal, nearest first, with one more than is shown. */
 export function goalGraph(id: number): Query<GraphTask[]> {
-  return rowsOf(
-    tasks,
+  const rows = plainRows<Omit<GraphTask, "dependsOn" | "inherited"> & Record<"dependsOn" | "inherited", string>>(
     sql`with recursive near(id) as (select cast(${id} as integer)
         union select j.value from near cross join ${some("select c.id from tasks c indexed by tasks_parent where c.parent = near.id")} j
         union select d.dependsOn from near cross join dependencies d on d.taskId = near.id
+        union select j.value from near cross join ${some(inheritedBy("near.id"))} j
         union select t.duplicateOf from near cross join tasks t on t.id = near.id where t.duplicateOf is not null
         limit ${graphTasks + 1}),
       shown(id) as (select id from near union all
         select taskId from dependencies where dependsOn = ${id} and taskId not in near limit ${graphTasks + 1})
-    select t.id, t.title, t.status, t.parent, t.dependsOn, t.duplicateOf from shown cross join tasks t on t.id = shown.id`,
+    select t.id, t.title, t.status, t.parent, t.dependsOn, t.duplicateOf,
+      (select json_group_array(id) from (${raw(inheritedBy("t.id"))} limit ${graphTasks})) as inherited
+    from shown cross join tasks t on t.id = shown.id`,
+  );
+  return mapQuery(rows, (found) =>
+    found.map((row) => ({ ...row, dependsOn: JSON.parse(row.dependsOn), inherited: JSON.parse(row.inherited) })),
   );
 }
