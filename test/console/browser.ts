@@ -88,3 +88,31 @@ export async function expectAccessible(page, where) {
   });
   expect.soft(faults, where).toEqual([]);
 }
+
+/** Walks a list with `j` and `k` until the item with this title is the current one. */
+export async function walkTo(page, title) {
+  const items = page.locator(".group li");
+  await items.filter({ hasText: title }).waitFor();
+  const places = await items.evaluateAll(
+    (all, text) => [all.findIndex((li) => li.ariaCurrent), all.findIndex((li) => li.textContent.includes(text))],
+    title,
+  );
+  const steps = places[1] - places[0];
+  for (let step = 0; step < Math.abs(steps); step++) await page.keyboard.press(steps > 0 ? "j" : "k");
+  await page.getByRole("heading", { name: title }).waitFor();
+}
+
+export async function typeAndSend(page, text, send = "Enter") {
+  await page.getByRole("dialog").waitFor();
+  await page.keyboard.type(text);
+  await page.keyboard.press(send);
+}
+
+export async function tabTo(page, label) {
+  const field = page.getByLabel(label, { exact: true });
+  for (let tabs = 0; !(await field.evaluate((box) => box === document.activeElement)); tabs++) {
+    expect(tabs, `tabs to ${label}`).toBeLessThan(40);
+    await page.keyboard.press("Tab");
+  }
+}
+

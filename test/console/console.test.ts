@@ -4,11 +4,15 @@ import { decidingTests } from "./deciding.ts";
 import { pageTests } from "./pages.ts";
 import { scaleTests } from "./scale.ts";
 import { sessionTests } from "./sessions.ts";
+import { projectTests } from "./projects.ts";
+import { reviewTests } from "./reviewing.ts";
 
 // One file, so that all of these share one browser.
 describe.skipIf(!browserPath)("in Chromium", () => {
   afterAll(closeBrowser);
   describe("deciding", decidingTests);
+  describe("reviewing", reviewTests);
+  describe("projects", projectTests);
   describe("sessions", sessionTests);
   describe("pages", pageTests);
   describe("scale", scaleTests);

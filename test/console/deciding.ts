@@ -1,35 +1,8 @@
 import { expect, test } from "vitest";
 import { begin, hold } from "../../client/demo/showcase/acts.ts";
 import { stageScene } from "../../client/demo/showcase/scene.ts";
-import { openConsole, PATIENCE, pressKeyOf, toldThat, visit } from "./browser.ts";
+import { openConsole, PATIENCE, pressKeyOf, tabTo, toldThat, typeAndSend, visit, walkTo } from "./browser.ts";
 import { sharedBoard } from "./stage.ts";
-
-/** Walks the attention list with `j` and `k` until the item with this title is the current one. */
-async function walkTo(page, title) {
-  const items = page.locator(".group li");
-  await items.filter({ hasText: title }).waitFor();
-  const places = await items.evaluateAll(
-    (all, text) => [all.findIndex((li) => li.ariaCurrent), all.findIndex((li) => li.textContent.includes(text))],
-    title,
-  );
-  const steps = places[1] - places[0];
-  for (let step = 0; step < Math.abs(steps); step++) await page.keyboard.press(steps > 0 ? "j" : "k");
-  await page.getByRole("heading", { name: title }).waitFor();
-}
-
-async function typeAndSend(page, text, send = "Enter") {
-  await page.getByRole("dialog").waitFor();
-  await page.keyboard.type(text);
-  await page.keyboard.press(send);
-}
-
-async function tabTo(page, label) {
-  const field = page.getByLabel(label, { exact: true });
-  for (let tabs = 0; !(await field.evaluate((box) => box === document.activeElement)); tabs++) {
-    expect(tabs, `tabs to ${label}`).toBeLessThan(40);
-    await page.keyboard.press("Tab");
-  }
-}
 
 export function decidingTests() {
   const stage = sharedBoard(async (cast) => Object.assign(cast, { ids: await stageScene(cast) }));
@@ -113,9 +86,9 @@ export function decidingTests() {
     await stage.admin.amend({ id, reason: "Sooner", priority: 0 });
     await tabTo(page, "Constraints 2");
     await typeAndSend(page, "Keep the API", "Control+Enter");
-    await page.locator(".diff ins", { hasText: "constraint: Keep the API" }).waitFor();
+    await page.locator(".terms ins", { hasText: "constraint: Keep the API" }).waitFor();
     const contract = { ...before.contract, version: 3, constraints: ["First,\nsecond", "Keep the API"] };
-    expect(await stage.task(id)).toEqual({ ...before, priority: 0, contract });
+    expect(await stage.task(id)).toEqual({ ...before, priority: 0, contract, etag: expect.any(String) });
   });
 
   test("a refused proposal says why and keeps what was typed, and an operator can verify the task", async () => {

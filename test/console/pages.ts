@@ -3,6 +3,7 @@ import { begin } from "../../client/demo/showcase/acts.ts";
 import { stageScene } from "../../client/demo/showcase/scene.ts";
 import { expectAccessible, loaded, openConsole, PATIENCE, pressKeyOf, visit } from "./browser.ts";
 import { pagesOf, sharedBoard } from "./stage.ts";
+import { stageFleet } from "../../client/demo/showcase/fleet-scene.ts";
 
 const LOOKS = {
   light: { colorScheme: "light" },
@@ -22,6 +23,7 @@ async function eachAttentionItem(page, look) {
 export function pageTests() {
   const stage = sharedBoard(async (cast) => {
     const ids = await stageScene(cast);
+    await stageFleet(cast);
     await begin(cast.atlas, ids.form, 2);
     const { deepest } = await cast.admin.chainHealth();
     Object.assign(cast, { ids, pages: pagesOf({ task: ids.api, goal: ids.goal, chain: deepest.chainId }) });
@@ -33,7 +35,8 @@ export function pageTests() {
       await visit(page, path);
       await expectAccessible(page, path);
     }
-    await eachAttentionItem(page, (title) => /Refund|webhooks|image/.test(title) && expectAccessible(page, title));
+    await eachAttentionItem(page, (title) => /Refund|webhooks|image|a ticket|six digits/.test(title) && expectAccessible(page, title));
+    await visit(page, `/tasks/${stage.ids.form}`);
     await pressKeyOf(page, "Amend");
     await page.getByRole("dialog").waitFor();
     await expectAccessible(page, "the amend form");
@@ -50,6 +53,26 @@ export function pageTests() {
     await expect.poll(() => page.evaluate(() => scrollY), PATIENCE).toBe(0);
   });
 
+  test("a coordinator is not offered what only an operator may decide, and a worker no page that it cannot read", async () => {
+    const signedInAs = async (role) =>
+      openConsole(stage.board, { token: (await stage.admin.createAgent({ name: `a-${role}`, role })).token });
+    const page = await signedInAs("coordinator");
+    const offered = async (id) => {
+      await visit(page, `/tasks/${id}?view=changes`);
+      return page.locator("article button").evaluateAll((all) => all.map((it) => it.firstChild.textContent));
+    };
+    expect(await offered(stage.ids.rounding)).toEqual(["Cancel", "Merge", "Amend", "Add child"]);
+    expect(await offered(stage.ids.api)).toEqual([]);
+    expect(await offered(stage.ids.images)).toContain("Retry");
+
+    const worker = await signedInAs("worker");
+    const refused = [];
+    worker.on("response", (response) => response.status() === 403 && refused.push(response.url()));
+    const paths = await worker.locator(".sidebar nav a").evaluateAll((all) => all.map((it) => it.pathname));
+    for (const path of [...paths, `/tasks/${stage.ids.api}?view=timeline`]) await visit(worker, path);
+    expect([paths.includes("/review"), refused]).toEqual([false, []]);
+  });
+
   test("an observer sees no control that they cannot use, and no key of theirs writes", async () => {
     const { token } = await stage.admin.createAgent({ name: "onlooker", role: "observer" });
     const page = await openConsole(stage.board, { token });
@@ -62,7 +85,7 @@ export function pageTests() {
         all.map((it) => it.ariaLabel ?? it.firstChild?.textContent),
       ))
         seen.add(name);
-      await page.keyboard.type("acdehmnruvx1");
+      await page.keyboard.type("abcdehlmnruvwx1");
       expect(await page.getByRole("dialog").count()).toBe(0);
     };
     for (const path of [...stage.pages, `/tasks/${stage.ids.form}`]) {

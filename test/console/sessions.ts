@@ -16,6 +16,10 @@ export function sessionTests() {
     const page = await openConsole(stage.board);
     const empties = {
       "/": "Nothing needs you",
+      "/review": "Nothing to review",
+      "/spend": "Nothing was spent",
+      "/schedules": "No schedules",
+      "/policy?show=projects": "No projects",
       "/allocations": "Nobody holds a task",
       "/tasks": "No tasks yet",
       "/mail": "No messages",
@@ -104,6 +108,18 @@ export function sessionTests() {
     await page.getByLabel("Token").waitFor();
   });
 
+  test("an operator ends another browser's session by keyboard", async () => {
+    const { token } = await stage.admin.createAgent({ name: "left-open", role: "operator" });
+    const page = await openConsole(stage.board);
+    const other = await openConsole(stage.board, { token });
+    await visit(page, "/agents?show=sessions");
+    await page.getByRole("row", { name: "this browser" }).waitFor();
+    await page.getByRole("row", { name: "left-open" }).and(page.locator("[aria-current]")).waitFor();
+    await page.keyboard.press("e");
+    await other.getByLabel("Token").waitFor();
+    expect((await stage.admin.listSessions()).sessions.map(({ agent }) => agent)).not.toContain("left-open");
+  });
+
   test("the link from muster open signs in once, and leaves the address", async () => {
     const shell = newShell({ MUSTER_URL: stage.board.url, MUSTER_TOKEN: stage.board.adminToken, BROWSER: "true" });
     const { code, stdout, stderr } = await shell.muster(["open"]).finally(shell.remove);
@@ -136,7 +152,7 @@ export function sessionTests() {
 
     const page = await openConsole(stage.board);
     await loaded(page);
-    for (const path of pagesOf({ task, goal, chain: message.chainId }).filter((path) => !/plots|policy/.test(path))) {
+    for (const path of pagesOf({ task, goal, chain: message.chainId }).filter((path) => !/plots|policy|spend|schedules|sessions/.test(path))) {
       await visit(page, path);
       await page.getByText(HOSTILE).first().waitFor();
       expect(await page.locator("main :is(img, script, [onerror], [href^=javascript])").count(), path).toBe(0);
@@ -192,6 +208,9 @@ export function sessionTests() {
     const page = await newPage();
     await page.goto((await demo.until(/(http\S+#code=\S+)\n/))[1]);
     await page.getByRole("region", { name: "Questions" }).waitFor();
+    await page.keyboard.type("gr");
+    await page.locator(".diff-file.judges", { hasText: "test/prices.test.js" }).waitFor();
+    await page.getByRole("region", { name: "Running now" }).waitFor();
     // The staged scene has no chores.
     await page.goto(new URL("/tasks?status=done&label=chore", page.url()).href);
     await page.locator("tbody tr").first().waitFor();

@@ -21,6 +21,8 @@ export function pagesOf({ task, goal, chain }) {
   return [
     ...["/", "/allocations", "/allocations?show=past", "/tasks", "/mail", "/plots", "/plots?show=chains"],
     ...["/facts", "/effects", "/agents", "/policy", `/chains/${chain}`, `/tasks/${goal}?view=graph`],
-    ...["", "?view=timeline", "?view=versions"].map((view) => `/tasks/${task}${view}`),
+    ...["/review", "/spend", "/spend?by=task", "/schedules", "/agents?show=sessions"],
+    ...["rules", "projects", "storage"].map((show) => `/policy?show=${show}`),
+    ...["", "?view=changes", "?view=runs", "?view=timeline", "?view=versions"].map((view) => `/tasks/${task}${view}`),
   ];
 }
