@@ -115,4 +115,3 @@ export async function tabTo(page, label) {
     await page.keyboard.press("Tab");
   }
 }
-

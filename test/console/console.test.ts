@@ -2,10 +2,10 @@ import { afterAll, describe, test } from "vitest";
 import { browserPath, closeBrowser } from "./browser.ts";
 import { decidingTests } from "./deciding.ts";
 import { pageTests } from "./pages.ts";
-import { scaleTests } from "./scale.ts";
-import { sessionTests } from "./sessions.ts";
 import { projectTests } from "./projects.ts";
 import { reviewTests } from "./reviewing.ts";
+import { scaleTests } from "./scale.ts";
+import { sessionTests } from "./sessions.ts";
 
 // One file, so that all of these share one browser.
 describe.skipIf(!browserPath)("in Chromium", () => {

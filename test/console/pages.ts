@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { begin } from "../../client/demo/showcase/acts.ts";
+import { stageFleet } from "../../client/demo/showcase/fleet-scene.ts";
 import { stageScene } from "../../client/demo/showcase/scene.ts";
 import { expectAccessible, loaded, openConsole, PATIENCE, pressKeyOf, visit } from "./browser.ts";
 import { pagesOf, sharedBoard } from "./stage.ts";
-import { stageFleet } from "../../client/demo/showcase/fleet-scene.ts";
 
 const LOOKS = {
   light: { colorScheme: "light" },
@@ -35,7 +35,10 @@ export function pageTests() {
       await visit(page, path);
       await expectAccessible(page, path);
     }
-    await eachAttentionItem(page, (title) => /Refund|webhooks|image|a ticket|six digits/.test(title) && expectAccessible(page, title));
+    await eachAttentionItem(
+      page,
+      (title) => /Refund|webhooks|image|a ticket|six digits/.test(title) && expectAccessible(page, title),
+    );
     await visit(page, `/tasks/${stage.ids.form}`);
     await pressKeyOf(page, "Amend");
     await page.getByRole("dialog").waitFor();

@@ -22,7 +22,14 @@ export function projectTests() {
     await page.keyboard.type("ps");
     await expect.poll(() => page.getByLabel("Project shown").inputValue(), PATIENCE).toBe("support");
     await page.reload();
-    const expected = { "/": "Triage a ticket", "/tasks": "Triage today's", "/allocations?show=past": "Triage today's", "/review": "Nothing to review", "/plots": "$0.16", "/spend?by=task": "Triage today's" };
+    const expected = {
+      "/": "Triage a ticket",
+      "/tasks": "Triage today's",
+      "/allocations?show=past": "Triage today's",
+      "/review": "Nothing to review",
+      "/plots": "$0.16",
+      "/spend?by=task": "Triage today's",
+    };
     for (const [path, text] of Object.entries(expected)) {
       await visit(page, path);
       await page.getByText(text).first().waitFor();
@@ -32,7 +39,11 @@ export function projectTests() {
 
   test("a token that is confined to projects is refused nothing on the pages that it is offered", async () => {
     await stage.admin.putProject({ name: "blog" });
-    const { token } = await stage.admin.createAgent({ name: "confined", role: "observer", projects: ["support", "blog"] });
+    const { token } = await stage.admin.createAgent({
+      name: "confined",
+      role: "observer",
+      projects: ["support", "blog"],
+    });
     const page = await openConsole(stage.board, { token });
     const refused = [];
     page.on("response", (response) => response.status() >= 400 && refused.push(response.url()));
@@ -121,7 +132,10 @@ export function projectTests() {
     expect((await stage.admin.getProject({ name: "docs" })).project).toEqual({ ...project, protect: ["golden/**"] });
 
     await visit(page, "/policy?show=storage");
-    await page.getByRole("region", { name: "Size" }).getByText(/[\d.]+ MB \/ [\d.]+ [MG]B/).waitFor();
+    await page
+      .getByRole("region", { name: "Size" })
+      .getByText(/[\d.]+ MB \/ [\d.]+ [MG]B/)
+      .waitFor();
   });
 
   test("an operator adds a schedule, runs it and pauses it", async () => {

@@ -3,7 +3,16 @@ import { begin, finish, hold } from "../../client/demo/showcase/acts.ts";
 import { linesOf, openAttachment } from "../../client/demo/showcase/records.ts";
 import { SAMPLES } from "../../client/demo/showcase/samples.ts";
 import { createClient } from "../../client/sdk/index.ts";
-import { expectAccessible, openConsole, PATIENCE, pressKeyOf, toldThat, typeAndSend, visit, walkTo } from "./browser.ts";
+import {
+  expectAccessible,
+  openConsole,
+  PATIENCE,
+  pressKeyOf,
+  toldThat,
+  typeAndSend,
+  visit,
+  walkTo,
+} from "./browser.ts";
 import { sharedBoard } from "./stage.ts";
 
 const HOSTILE = `<img src=x onerror="document.title='ran'"><script>document.title='ran'</script>`;
@@ -25,12 +34,15 @@ export function reviewTests() {
     await walkTo(page, title);
     return page;
   };
-  const said = async (id) => (await stage.admin.listComments({ id })).comments.filter(({ kind }) => kind === "guidance");
+  const said = async (id) =>
+    (await stage.admin.listComments({ id })).comments.filter(({ kind }) => kind === "guidance");
 
   test("held work shows its changed test first, with its checks, cost and transcript, and one key accepts it", async () => {
     const id = await worked("Round each unit", SAMPLES.rounding, HELD);
     const page = await review("Round each unit");
-    await expect.poll(() => page.locator(".diff-file .path").allTextContents(), PATIENCE).toEqual(["test/prices.test.js", "src/prices.js"]);
+    await expect
+      .poll(() => page.locator(".diff-file .path").allTextContents(), PATIENCE)
+      .toEqual(["test/prices.test.js", "src/prices.js"]);
     expect(await page.locator(".diff-file.judges .path").allTextContents()).toEqual(["test/prices.test.js"]);
     const work = page.getByRole("region", { name: "The work" });
     await work.getByText(`$${(await stage.task(id)).spent.usd.toFixed(2)}`).waitFor();
@@ -134,7 +146,12 @@ export function reviewTests() {
   });
 
   test("a task's history tells each attempt, the check that failed, and the comments between", async () => {
-    const id = await worked("Twice tried", SAMPLES.apiGuessed, { failure: "It gives a 500." }, { checks: [{ kind: "review" }] });
+    const id = await worked(
+      "Twice tried",
+      SAMPLES.apiGuessed,
+      { failure: "It gives a 500." },
+      { checks: [{ kind: "review" }] },
+    );
     const page = await openConsole(stage.board);
     await visit(page, `/tasks/${id}?view=timeline`);
     await page.keyboard.type("wGive a *400*");
@@ -143,7 +160,8 @@ export function reviewTests() {
     await finish(stage.birch, stage.reviewer, id, SAMPLES.api);
     await page.getByText("Task done").waitFor();
 
-    const story = /Attempt 1script-atlas\d+s\$0\.\d\d.*Summary.*of attempt 1.*fail.*It gives a 500.*Guidance by admin.*Attempt 2script-birch.*pass/s;
+    const story =
+      /Attempt 1script-atlas\d+s\$0\.\d\d.*Summary.*of attempt 1.*fail.*It gives a 500.*Guidance by admin.*Attempt 2script-birch.*pass/s;
     await expect.poll(() => page.locator("article").textContent(), PATIENCE).toMatch(story);
     const first = page.getByRole("region", { name: "Verification of attempt 1" });
     await first.getByText("What changed").click();
@@ -185,7 +203,10 @@ export function reviewTests() {
     await ask("Delete the production tables?");
     await toldThat(page, `robin decided #${id}: Only the old ones`);
     await page.keyboard.press("Control+Enter");
-    await page.getByRole("alert").getByText(/robin resolved it.*Only the old ones.*not applied/).waitFor();
+    await page
+      .getByRole("alert")
+      .getByText(/robin resolved it.*Only the old ones.*not applied/)
+      .waitFor();
     expect(await stage.task(id)).toMatchObject({ status: "escalated", guidance: "Only the old ones" });
 
     await page.keyboard.press("Escape");

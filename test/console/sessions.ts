@@ -152,7 +152,9 @@ export function sessionTests() {
 
     const page = await openConsole(stage.board);
     await loaded(page);
-    for (const path of pagesOf({ task, goal, chain: message.chainId }).filter((path) => !/plots|policy|spend|schedules|sessions/.test(path))) {
+    for (const path of pagesOf({ task, goal, chain: message.chainId }).filter(
+      (path) => !/plots|policy|spend|schedules|sessions/.test(path),
+    )) {
       await visit(page, path);
       await page.getByText(HOSTILE).first().waitFor();
       expect(await page.locator("main :is(img, script, [onerror], [href^=javascript])").count(), path).toBe(0);
