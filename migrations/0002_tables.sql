@@ -117,12 +117,12 @@ CREATE TABLE `storage_warning` (
 );
 --> statement-breakpoint
 CREATE TABLE `kept_effects` (
-	`id` integer NOT NULL,
+	`id` integer PRIMARY KEY NOT NULL,
 	`taskId` integer NOT NULL,
 	`allocationId` integer NOT NULL,
 	`agent` text NOT NULL,
 	`target` text NOT NULL,
-	`onceKey` text PRIMARY KEY NOT NULL,
+	`onceKey` text NOT NULL,
 	`happened` integer,
 	`createdAt` integer NOT NULL,
 	`settledAt` integer,
@@ -130,6 +130,7 @@ CREATE TABLE `kept_effects` (
 	`result` text
 );
 --> statement-breakpoint
+CREATE UNIQUE INDEX `kept_effects_onceKey_unique` ON `kept_effects` (`onceKey`);--> statement-breakpoint
 CREATE TABLE `refused_effects` (
 	`taskId` integer NOT NULL,
 	`effectId` integer NOT NULL,

@@ -35,18 +35,23 @@ export function factKey(template: string, task: TaskRecord): string {
   );
 }
 
-/** Judges a check again from the log. Only for an http or output check must the board's word be taken. */
+function passedByBoard(task: TaskRecord, check: Check): boolean {
+  return task.verification?.checks.some(({ id, result }) => id === check.id && result === "pass") ?? false;
+}
+
+/** Judges a check again from the log. Only for an http or output check, or a pruned fact, must the board's word be taken. */
 function passes(ledger: Ledger, task: TaskRecord, check: Check): boolean {
   switch (check.kind) {
     case "state":
       return holds(stateValue(task, check.key), check.op, check.value);
     case "fact": {
       const fact = ledger.facts.get(factKey(check.key, task));
+      if (fact === undefined && ledger.prunedThrough > 0) return passedByBoard(task, check);
       return holds(fact, check.op, check.value) && !holds(fact, "in", check.failOn);
     }
     case "http":
     case "output":
-      return task.verification?.checks.some(({ id, result }) => id === check.id && result === "pass") ?? false;
+      return passedByBoard(task, check);
     default:
       return ledger.tasks.past(task).passed.includes(check.id);
   }

@@ -45,6 +45,10 @@ export class Ledger {
   /** For each once-only key that is unsettled, the other tasks that were refused it. */
   readonly awaiting = new Map<string, Set<number>>();
   readonly facts = new Map<string, Json>();
+  /** Up to this `seq` the log has only the events of tasks that are still whole, and those of agents and settings. */
+  prunedThrough = 0;
+  /** The tasks that are still on the board, and whose history is not. */
+  readonly prunedTasks = new Set<number>();
 
   apply(event: BoardEvent): void {
     this.seq = event.seq;

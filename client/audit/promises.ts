@@ -107,8 +107,10 @@ function isLeapOfRestore(previous: number, seq: number): boolean {
 }
 
 function* checkEvent(ledger: Ledger, event: BoardEvent): Breaches {
-  if (event.seq !== ledger.seq + 1 && !isLeapOfRestore(ledger.seq, event.seq))
-    yield ["order", `Event ${event.seq} follows event ${ledger.seq}.`];
+  const previous = Math.max(ledger.seq, ledger.prunedThrough);
+  if (event.seq !== previous + 1 && !isLeapOfRestore(previous, event.seq))
+    yield ["order", `Event ${event.seq} follows event ${previous}.`];
+  if (ledger.prunedTasks.has(event.taskId ?? 0)) return;
   const task = ledger.tasks.get(event.taskId);
   if (event.type === "task.proposed") {
     if (task) yield ["rebuild", "It was proposed twice."];
@@ -121,8 +123,11 @@ function* checkEvent(ledger: Ledger, event: BoardEvent): Breaches {
 
 /** Adds the next event to the ledger, and returns the promises that it broke. */
 export function enter(ledger: Ledger, event: BoardEvent): Finding[] {
-  const breaches = [...checkEvent(ledger, event)];
-  ledger.apply(event);
-  breaches.push(...checkRoom(ledger, event));
+  // What was allowed before a prune may have depended on tasks that are gone.
+  const judged = event.seq > ledger.prunedThrough;
+  const breaches = judged ? [...checkEvent(ledger, event)] : [];
+  if (ledger.prunedTasks.has(event.taskId ?? 0)) ledger.seq = event.seq;
+  else ledger.apply(event);
+  if (judged) breaches.push(...checkRoom(ledger, event));
   return breaches.map(([promise, detail]) => ({ promise, detail, seq: event.seq, taskId: event.taskId }));
 }

@@ -1,6 +1,15 @@
+import type { Task } from "../../worker/protocol/tasks.ts";
 import type { Methods } from "../sdk/methods.ts";
 import type { Records } from "./compare.ts";
 import type { Ledger } from "./ledger.ts";
+
+/** A task from before a prune may have paid for one that was then moved away, and whose spend has left the log. */
+function withLoggedSpend({ tasks, prunedThrough }: Ledger, served: Task): Task {
+  const logged = tasks.get(served.id);
+  if (!logged || tasks.past(logged).proposedAt > prunedThrough) return served;
+  const least = (measure: "tokens" | "usd"): number => Math.min(served.spent[measure], logged.spent[measure]);
+  return { ...served, spent: { ...served.spent, tokens: least("tokens"), usd: least("usd") } };
+}
 
 export function taskRecords(client: Methods, ledger: Ledger): Records {
   return {
@@ -8,7 +17,8 @@ export function taskRecords(client: Methods, ledger: Ledger): Records {
     rebuilt: () => ledger.tasks.byId,
     async page(paging) {
       const { tasks, nextPage } = await client.listTasks(paging);
-      return { rows: tasks.map((task) => [task.id, task]), nextPage };
+      const whole = tasks.filter(({ id }) => !ledger.prunedTasks.has(id));
+      return { rows: whole.map((task) => [task.id, withLoggedSpend(ledger, task)]), nextPage };
     },
   };
 }
@@ -19,7 +29,8 @@ export function allocationRecords(client: Methods, ledger: Ledger): Records {
     rebuilt: () => ledger.allocations,
     async page(paging) {
       const { allocations, nextPage } = await client.listAllocations(paging);
-      return { rows: allocations.map((allocation) => [allocation.id, allocation]), nextPage };
+      const known = allocations.filter(({ taskId }) => !ledger.prunedTasks.has(taskId));
+      return { rows: known.map((allocation) => [allocation.id, allocation]), nextPage };
     },
   };
 }
@@ -31,7 +42,9 @@ export function onceKeyRecords(client: Methods, ledger: Ledger): Records {
     rebuilt: () => ledger.onceKeys,
     async page(paging) {
       const { effects, nextPage } = await client.listEffects(paging);
-      const taken = effects.filter(({ onceKey, happened }) => onceKey !== null && happened !== false);
+      const taken = effects.filter(
+        ({ taskId, onceKey, happened }) => onceKey !== null && happened !== false && !ledger.prunedTasks.has(taskId),
+      );
       return { rows: taken.map((effect) => [effect.onceKey as string, effect]), nextPage };
     },
   };

@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { crc32 } from "node:zlib";
 import { EXPORT_FORMAT, manifest } from "../../worker/protocol/operations/backup.ts";
 import { UserError } from "../common/user-error.ts";
 import { type Header, linesOf, MARK, splitRowLine, type Trailer } from "./format.ts";
@@ -10,6 +9,14 @@ export type Source = () => AsyncIterable<string> | Iterable<string>;
 export interface Checked extends Header, Trailer {
   /** Rows by table. */
   counts: Record<string, number>;
+  /** The `seq` of its last event. */
+  head: number;
+}
+
+export interface CheckedRow {
+  line: string;
+  table: string;
+  row: Record<string, unknown>;
 }
 
 function reject(why: string): never {
@@ -37,32 +44,35 @@ function readHeader(line: string): Header {
   return { file, exportedAt: String(exportedAt), ...described };
 }
 
-/** Reads a whole export, and refuses one that is cut off, altered, or no export at all. `onRow` gets each row's CRC. */
-export async function checkExport(source: Source, onRow?: (mark: number) => void): Promise<Checked> {
+/** Reads a whole export, and refuses one that is cut off, altered, or no export at all. */
+export async function checkExport(source: Source, onRow?: (row: CheckedRow) => void): Promise<Checked> {
   const lines = linesOf(source());
   const { value: first = reject("The file is empty.") } = await lines.next();
   const header = readHeader(first);
   const hash = createHash("sha256").update(`${first}\n`);
   const counts = new Map(header.tables.map(({ name }) => [name, 0]));
   let rows = 0;
+  let head = 0;
   let last: string | undefined;
   for await (const line of lines) {
     if (last !== undefined) reject(`The file is damaged at line ${rows + 2}.`);
-    const { table = "", row = "" } = splitRowLine(line) ?? {};
+    const { table = "", row: text = "" } = splitRowLine(line) ?? {};
+    const row = parsed(text);
     const count = counts.get(table);
-    if (count === undefined || !parsed(row)) {
+    if (count === undefined || !row) {
       last = line;
       continue;
     }
     hash.update(`${line}\n`);
     counts.set(table, count + 1);
     rows += 1;
-    onRow?.(crc32(line));
+    if (table === "events") head = Number(row.seq);
+    onRow?.({ line, table, row });
   }
   const trailer = parsed(last ?? "");
   if (typeof trailer?.sha256 !== "string") reject(`The file is cut off after ${rows} rows.`);
   if (trailer.rows !== rows) reject(`The file holds ${rows} rows, and was written with ${trailer.rows}.`);
   if (trailer.sha256 !== hash.digest("hex"))
     reject("The file has changed since it was written: its checksum is wrong.");
-  return { ...header, rows, sha256: trailer.sha256, counts: Object.fromEntries(counts) };
+  return { ...header, rows, sha256: trailer.sha256, counts: Object.fromEntries(counts), head };
 }

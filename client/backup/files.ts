@@ -1,4 +1,13 @@
-import { createReadStream, createWriteStream, mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  createReadStream,
+  createWriteStream,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline as pipe, type Readable } from "node:stream";
@@ -6,6 +15,7 @@ import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
 import { UserError } from "../common/user-error.ts";
 import type { Source } from "./check.ts";
+import type { Shelf } from "./early-copy.ts";
 
 /** An error of the file system or of zlib as a message; any other as it is. */
 function explained(error: unknown, doing: string): unknown {
@@ -21,6 +31,19 @@ export async function withScratchFile<Value>(use: (path: string) => Promise<Valu
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Runs `use` with a shelf that keeps an export's pages on disk, so that a large board needs no more memory. */
+export function withShelf<Value>(use: (shelf: Shelf) => Promise<Value>): Promise<Value> {
+  return withScratchFile((path) => {
+    let pages = 0;
+    return use((text) => {
+      pages += 1;
+      const page = `${path}.${pages}`;
+      writeFileSync(page, text);
+      return () => readFileSync(page, "utf8");
+    });
+  });
 }
 
 /** Writes a file whole or not at all, so that a failed export never replaces a good one. `.gz` compresses. */

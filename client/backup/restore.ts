@@ -48,7 +48,7 @@ export async function restoreBoard(
   onProgress?: (loaded: number, of: number) => void,
 ): Promise<Checked & { already: boolean }> {
   const marks: number[] = [];
-  const file = await checkExport(source, (mark) => marks.push(mark));
+  const file = await checkExport(source, ({ line }) => marks.push(crc32(line)));
   const { format, schema, tables, sha256: checksum, rows } = file;
   const started = await board.startRestore({ format, schema, tables, checksum });
   if (started.complete) return { ...file, already: true };

@@ -103,6 +103,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     audit: "Check the board against its event log.",
     sweep: "End lapsed leases and run due checks now.",
     storage: "Show the database's size and its limit.",
+    prune: "Export old history, then remove it.",
     export: "Write a consistent copy of the board.",
     restore: "Load an export into an empty board.",
     recover: "Make the board safe after a Time Travel restore.",

@@ -15,6 +15,7 @@ import {
   givenKey,
   insertEffect,
   insertRefusal,
+  keptEffect,
   keyHolder,
   keyOfEffect,
   NEWEST_EFFECT,
@@ -24,6 +25,7 @@ import {
 } from "../store/effects.ts";
 import { family } from "../store/tasks/family.ts";
 import { countMutations } from "../store/work/steps.ts";
+import { settleKept } from "./backup/kept-effects.ts";
 import { openAllocation, refuseIfEnded } from "./work/allocation.ts";
 
 export const requestEffect: Handler<"requestEffect"> = async (ctx, input) => {
@@ -44,7 +46,7 @@ export const requestEffect: Handler<"requestEffect"> = async (ctx, input) => {
   await refuseIfEnded(ctx, opened);
 
   // Recovery ends every allocation, so the fence also guards this.
-  if (onceKey !== null && !taken) expectGoAhead(ctx.session.backupState);
+  if (onceKey !== null && !taken?.happened) expectGoAhead(ctx.session.backupState);
   const { unread } = ctx.session;
   const counted = countMutations(draft, 1);
   if (taken) {
@@ -84,9 +86,12 @@ export const requestEffect: Handler<"requestEffect"> = async (ctx, input) => {
 export const settleEffect: Handler<"settleEffect"> = async (ctx, { id, ...outcome }) => {
   const loaded = await ctx.load({
     effects: effectsById([id]),
+    kept: keptEffect(id),
     holder: keyHolder(keyOfEffect(id)),
     ...family(taskOfEffect(id)),
   });
+  if (loaded.kept && (loaded.effects.length === 0 || loaded.kept.happened === null))
+    return settleKept(ctx, loaded.kept, outcome);
   const effect = loaded.effects[0] ?? refuse("not_found", `There is no effect ${id}.`);
   const draft = ctx.draft(loaded);
   const unsettled = draft.task(effect.taskId).unsettledEffects;

@@ -25,6 +25,7 @@ export * from "./review/follow-ups.ts";
 export * from "./review/night.ts";
 export * from "./schedules/schedules.ts";
 export * from "./sessions.ts";
+export * from "./storage/prune.ts";
 export * from "./storage/size.ts";
 export * from "./sweep/sweep.ts";
 export * from "./tasks/amend.ts";

@@ -1,14 +1,14 @@
 import type { Input, OperationName, Output } from "../protocol/table.ts";
 import type { Draft, Family } from "../rules/draft.ts";
 import { answerToReplay } from "../rules/effects.ts";
-import type { AllocationRow, EffectRow } from "../rules/model.ts";
+import type { AllocationRow } from "../rules/model.ts";
 import { presentAllocation, presentEffect } from "../rules/present.ts";
 import { budgetLeft } from "../rules/tasks/budget.ts";
 import { expire, fence, hasLapsed } from "../rules/work/leases.ts";
 import { direct } from "../rules/work/step.ts";
 import type { Context } from "../runtime/context.ts";
 import type { TaskReply } from "../runtime/task-reply.ts";
-import { effectsById } from "../store/effects.ts";
+import { effectsById, keptEffect } from "../store/effects.ts";
 import { each } from "../store/query.ts";
 import { allocationFamily } from "../store/tasks/family.ts";
 import { gatedTasks } from "../store/tasks/reads.ts";
@@ -87,15 +87,17 @@ const UPDATES: { [Name in OperationName]?: Update<Name> } = {
     return allocation.endedAt === null ? first : { ...first, directive: "stop" };
   },
   async requestEffect(ctx, { id }, { callId, ...first }: Output<"requestEffect"> & { callId?: string }) {
-    const loaded = await ctx.load({ ...allocationFamily(id), effects: effectsById([first.effect.id]) });
+    const asked = first.effect.id;
+    const loaded = await ctx.load({ ...allocationFamily(id), effects: effectsById([asked]), kept: keptEffect(asked) });
     const { allocation } = expectLive(heldNow(ctx, loaded, id));
-    const effect = loaded.effects[0] as EffectRow;
+    const effect = loaded.kept ?? loaded.effects[0];
+    if (!effect) return { ...first, allowed: false };
     const answer = answerToReplay(allocation, effect, { allowed: first.allowed, sameCall: callId === ctx.call.id });
     return { effect: presentEffect(effect), ...answer, unread: first.unread };
   },
-  async settleEffect(ctx, { id }) {
-    const { effects } = await ctx.load({ effects: effectsById([id]) });
-    return { effect: presentEffect(effects[0] as EffectRow) };
+  async settleEffect(ctx, { id }, first) {
+    const [effect] = (await ctx.load({ effects: effectsById([id]) })).effects;
+    return effect ? { effect: presentEffect(effect) } : first;
   },
 };
 

@@ -82,6 +82,10 @@ export const EVENT_DATA = {
   "effect.settled": onTask({ effectId: id, onceKey: z.string().nullable(), happened: z.boolean() }),
   "verdict.recorded": onTask({ allocationId, results: z.array(checkResult) }),
   "board.recovered": z.object({ dropTokens: z.boolean() }),
+  "board.pruned": z.object({
+    before: time.describe("What had closed before this was pruned."),
+    through: seq.describe("The log is whole after this."),
+  }),
   "effects.resumed": z.object({ restoredAt: time }),
   "message.sent": z.object({ messageId: id, chainId: id, to: z.string(), kind: messageKind, held: z.boolean() }),
   "message.read": z.object({ messageIds: z.array(id), turnOpenedBy: id.nullable() }),

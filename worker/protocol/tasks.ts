@@ -209,6 +209,7 @@ export const taskRecord = z.object({
   source: source.nullable(),
   createdAt: time,
   finishedAt: time.nullable(),
+  prunedAt: time.optional().describe("When its events, comments and allocations were pruned."),
 });
 export type TaskRecord = z.infer<typeof taskRecord>;
 

@@ -28,6 +28,14 @@ export function firstIdAfterRestore(restoredAt: number): number {
   return (restoredAt - ID_EPOCH) * IDS_PER_MS;
 }
 
+/**
+ * The id after which new tasks go on, once the board has lost what came after `lostSince`. People type task ids, so
+ * this allows only for a million at once and a hundred a second, and not for all the time since an epoch.
+ */
+export function taskIdsAfterRestore(lastTaskId: number, lostSince: number, now: number): number {
+  return lastTaskId + 1_000_000 + Math.ceil(Math.max(0, now - lostSince) / 10);
+}
+
 export function refuseFrozen(): never {
   refuse("unavailable", "An export has frozen writes for a moment.", { reason: "frozen", retryAfterSeconds: 1 });
 }

@@ -42,6 +42,7 @@ export interface TaskRow {
   source: Source | null;
   createdAt: number;
   finishedAt: number | null;
+  prunedAt: number | null;
 
   proposedBy: string;
   approvedBy: string | null;

@@ -52,6 +52,7 @@ export function presentRecord(task: TaskRow): TaskRecord {
     source: task.source,
     createdAt: iso(task.createdAt),
     finishedAt: iso(task.finishedAt),
+    ...(task.prunedAt !== null && { prunedAt: iso(task.prunedAt) }),
   };
 }
 

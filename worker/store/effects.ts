@@ -3,7 +3,7 @@ import { keyFreed } from "../rules/effects.ts";
 import type { EffectRow } from "../rules/model.ts";
 import { inProject } from "./projects/settings.ts";
 import { allOf, asJson, assignments, commas, each, first, insertRows, type Query, raw, rowsOf } from "./query.ts";
-import { effects, refusedEffects } from "./schema/work.ts";
+import { effects } from "./schema/work.ts";
 
 const HOLDS_KEY = raw("onceKey is not null and happened is not 0");
 export const UNSETTLED = "onceKey is not null and happened is null";
@@ -17,13 +17,26 @@ export function effectsById(ids: number[]): Query<EffectRow[]> {
   return rowsOf(effects, sql`select * from effects where id in (${each(ids)})`);
 }
 
+/** An effect whose task was pruned, or was lost in a restore. */
+export function keptEffect(id: number): Query<EffectRow | undefined> {
+  return first(rowsOf(effects, sql`select * from kept_effects where id = ${id}`));
+}
+
+/** One that did not happen is forgotten, which frees its key. */
+export function storeKeptSettlement({ id, happened, result, settledAt, settledBy }: EffectRow): SQL {
+  if (!happened) return sql`delete from kept_effects where id = ${id}`;
+  return sql`update kept_effects set ${commas(assignments(effects, { happened, result, settledAt, settledBy }))} where id = ${id}`;
+}
+
 export function taskOfEffect(id: number): SQL {
   return sql`select taskId from effects where id = ${id}`;
 }
 
 /** The effect that holds a once-only key. `key` is an expression. */
 export function keyHolder(key: SQL): Query<EffectRow | undefined> {
-  return first(rowsOf(effects, sql`select * from effects where onceKey = ${key} and ${HOLDS_KEY}`));
+  const statement = sql`select * from kept_effects where onceKey = ${key}
+    union all select * from effects where onceKey = ${key} and ${HOLDS_KEY}`;
+  return first(rowsOf(effects, statement));
 }
 
 export function givenKey(key: string | null | undefined): SQL {
@@ -39,7 +52,9 @@ export function insertEffect(effect: Omit<EffectRow, "id">): SQL[] {
 }
 
 export function insertRefusal(taskId: number, effectId: number): SQL[] {
-  return insertRows(refusedEffects, [{ taskId, effectId }], "insert or ignore");
+  return [
+    sql`insert or ignore into refused_effects (taskId, effectId) select ${taskId}, id from effects where id = ${effectId}`,
+  ];
 }
 
 export function effectsUnchanged(loaded: EffectRow[]): SQL {
@@ -73,7 +88,8 @@ export function effectPage(
     unsettled !== undefined && raw(unsettled ? UNSETTLED : `not (${UNSETTLED})`),
   );
   const index = raw(unsettled ? "indexed by effects_unsettled" : "");
-  return rowsOf(effects, sql`select * from effects ${index} where ${where} order by id limit ${limit}`);
+  const kept = onceKey === undefined ? raw("") : sql`union select * from kept_effects effects where ${where}`;
+  return rowsOf(effects, sql`select * from effects ${index} where ${where} ${kept} order by id limit ${limit}`);
 }
 
 export function unsettledCount(taskId: number, count: number): SQL {

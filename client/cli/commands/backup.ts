@@ -22,11 +22,22 @@ export function backupCommands(program: Command): void {
     .action(async (file, options) => (await actions()).runRestore(file, options));
 
   defineCommand(program, {
-    usage: "recover",
-    summary: "After a Time Travel restore: end every allocation, and make old fences and cursors invalid.",
-    examples: ["muster recover", "muster recover --drop-tokens"],
+    usage: "recover [file]",
+    summary:
+      "After a Time Travel restore: carry revocations, once-only keys and counters forward from a later export. With no file, void every token.",
+    examples: ["muster recover before-time-travel.jsonl.gz", "muster recover"],
   })
-    .option("--drop-tokens", "Void every agent's token, since revoked ones have come back.")
+    .option("--drop-tokens", "Void every agent's token, even with a file.")
     .option("--json", "Print the result as JSON.")
-    .action(async (options) => (await actions()).runRecover(options));
+    .action(async (file, options) => (await actions()).runRecover(file, options));
+
+  defineCommand(program, {
+    usage: "prune [file]",
+    summary:
+      "Export the board, then remove the history of what closed before a time. The file goes in MUSTER_HOME/pruned by default.",
+    examples: ["muster prune --before 30d", "muster prune october.jsonl.gz --before 2026-11-01"],
+  })
+    .requiredOption("--before <time>", "A date, a time, or an age such as 30d.")
+    .option("--json", "Print the result as JSON.")
+    .action(async (file, options) => (await actions()).runPrune(file, options));
 }

@@ -1,6 +1,5 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
-import { exportBoard } from "../../../client/backup/export.ts";
 import { sweepOnTimer } from "../../../worker/operations/sweep/sweep.ts";
 import { EXPORTED_TABLES, LEFT_OUT } from "../../../worker/store/backup/exported-tables.ts";
 import { newBoard, refusal, take } from "../../support/board.ts";
@@ -28,14 +27,22 @@ test("every table and column is exported, or left out on purpose", async () => {
 test("an export during writes, a restore and another export give the same board", async () => {
   const board = await newBoard();
   const { agents, held } = await fillBoard(board);
-  const before = await viewBoard(board.admin, agents.w1);
   const writes = { frozen: 0, thawed: 0 };
-  let text = "";
-  for await (const page of exportBoard(board.admin)) {
-    text += page;
-    const step = agents.w1.step({ id: held, set: { page: text.length } });
-    writes[await step.then(() => "thawed").catch((error) => error.problem.reason)] += 1;
-  }
+  let before;
+  const write = async () => {
+    const note = agents.w2.saveNotes({ text: `Write ${writes.thawed}` });
+    writes[await note.then(() => "thawed").catch((error) => error.problem.reason)] += 1;
+  };
+  const text = await exportText({
+    ...board.admin,
+    async startExport(input) {
+      await agents.w1.step({ id: held, set: { late: true }, spent: { usd: 0.5 } });
+      await board.add("Proposed after the early copy");
+      before = await viewBoard(board.admin, agents.w1);
+      return board.admin.startExport(input);
+    },
+    readExport: (input) => write().then(() => board.admin.readExport(input)),
+  });
   expect(Object.values(writes).map(Boolean)).toEqual([true, true]);
 
   const copy = await newBoard();
@@ -51,6 +58,44 @@ test("an export during writes, a restore and another export give the same board"
   expect(unleased(after)).toEqual(unleased(before));
   expect((await refusal(copy.connect(agents.gone.token).whoami())).code).toBe("unauthenticated");
   expect((await copy.connect(agents.w1.token).step({ id: held, set: { more: 1 } })).progress).toBe(true);
+});
+
+test("whatever changes after the early copy is in the export, and no other page is read during the freeze", async () => {
+  const board = await newBoard({ policy: { allocationsPerAgent: 2 } });
+  for (let count = 0; count < 40; count += 1) await board.add(`Long ${count}`, { outcome: "o".repeat(60_000) });
+  const [worker, other] = [await board.agent("worker"), await board.agent("worker")];
+  const id = await take(worker, 40);
+  const source = { system: "list", id: "a" };
+  await board.admin.importTasks({ records: [{ source, title: "Listed", status: "queued" }] });
+  await board.admin.reportFact({ key: "ci", value: 1 });
+  const { message } = await worker.sendMessage({ to: other.name, kind: "ask", body: "Well?" });
+  const { effect } = await worker.requestEffect({ id, target: "pay:1", onceKey: "k" });
+  const changes = [
+    () => worker.heartbeat({ id, spent: { usd: 1 } }),
+    () => worker.heartbeat({ id, spent: { usd: 1 } }),
+    () => board.admin.settleEffect({ id: effect.id, happened: true }),
+    () => worker.settleEffect({ id: effect.id, happened: true, result: "A late receipt." }),
+    () => board.admin.reportFact({ key: "ci", value: 2 }),
+    () => board.admin.updateImports({ updates: [{ taskId: 41, sourceId: "b" }] }),
+    () => other.inbox(),
+    () => other.sendMessage({ to: worker.name, kind: "fyi", body: "One.", replyTo: message.id }),
+    () => other.sendMessage({ to: worker.name, kind: "fyi", body: "Two." }),
+    () => board.admin.amend({ id: 39, reason: "Later.", dependsOn: [41] }),
+    () => board.admin.amend({ id: 39, reason: "Otherwise.", dependsOn: [38] }),
+    () => board.admin.cancel({ id: 38 }),
+  ];
+  const unleased = (text) =>
+    rowLines(text).map((line) => line.replace(/^(.{11}llocations.*?)"rev":\d+(.*)"expiresAt":\d+/, "$1$2"));
+  for (const change of changes) {
+    const readFrozen = [];
+    const text = await exportText({
+      ...board.admin,
+      startExport: (input) => change().then(() => board.admin.startExport(input)),
+      readExport: (input) => readFrozen.push(input) && board.admin.readExport(input),
+    });
+    expect(unleased(text).join() === unleased(await exportText(board.admin)).join(), String(change)).toBe(true);
+    expect(readFrozen.filter(({ table, after }) => table === "tasks" && after === 0)).toEqual([]);
+  }
 });
 
 test("rows of any size and any text survive, over many pages", async () => {

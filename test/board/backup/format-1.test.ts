@@ -38,6 +38,7 @@ test.each(Object.keys(openers))("the board opens whole from %s, and its work goe
   const board = await openers[from]();
   const w1 = board.connect(expected.tokens.w1);
   expect(await viewBoard(board.admin, w1)).toMatchObject(expected.view);
+  expect(new Set((await board.admin.listTasks()).tasks.map(({ project }) => project))).toEqual(new Set([null]));
   expect((await refusal(board.connect(expected.tokens.revoked).whoami())).code).toBe("unauthenticated");
 
   const id = expected.held;
@@ -47,7 +48,8 @@ test.each(Object.keys(openers))("the board opens whole from %s, and its work goe
   await w1.reread({ id });
   expect((await w1.submit({ id })).task.status).toBe("verifying");
   const next = await board.add("New work");
-  expect(next).toBe(expected.view.tasks.length + 1);
+  // A restore passes over the ids that the exported board may have gone on to use.
+  expect(next).toBe(expected.view.tasks.length + (from === "its export" ? 1_000_001 : 1));
   expect(await take(w1, next)).toBeGreaterThan(id);
 });
 

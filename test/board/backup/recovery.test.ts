@@ -1,5 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
+import { audit } from "../../../client/audit/audit.ts";
+import { recoverBoard } from "../../../client/backup/recover.ts";
 import { Job } from "../../../client/sdk/index.ts";
 import { EXPORTED_TABLES } from "../../../worker/store/backup/exported-tables.ts";
 import { newBoard, refusal, take } from "../../support/board.ts";
@@ -33,8 +35,9 @@ async function withLostHour(save) {
   const { effect } = await w2.requestEffect({ id: fence, target: "pay:1", onceKey: "refund-1" });
   const { message } = await w2.sendMessage({ to: w1.name, kind: "fyi", body: "Lost." });
   await board.admin.revokeAgent({ name: leaked.name });
+  const taskId = await board.add("Lost");
   board.clock.advance(60);
-  const lost = { fence, effect: effect.id, message: message.id, seq: (await w1.listEvents()).head };
+  const lost = { taskId, fence, effect: effect.id, message: message.id, seq: (await w1.listEvents()).head };
   return { board, secrets, w1, w2, leaked, tasks, live, before, lost, saved };
 }
 
@@ -42,7 +45,7 @@ const restores = {
   async "Time Travel"() {
     const story = await withLostHour(bookmark);
     await story.saved();
-    await story.board.admin.recover();
+    await story.board.admin.recover({ dropTokens: false });
     return story;
   },
   async "a restore from a file"() {
@@ -59,6 +62,8 @@ test.each(Object.keys(restores))("after %s, no old fence or cursor is taken for 
   expect((await w2.requestEffect({ id, target: "a.txt" })).effect.id).toBeGreaterThan(lost.effect);
   expect((await w2.sendMessage({ to: w1.name, kind: "fyi", body: "New." })).message.id).toBeGreaterThan(lost.message);
 
+  expect(await board.add("New")).toBeGreaterThan(lost.taskId);
+  expect((await refusal(board.task(lost.taskId))).code).toBe("not_found");
   expect(await refusal(w2.step({ id: lost.fence }))).toMatchObject({ code: "allocation_ended", reason: "restored" });
   expect((await refusal(w2.settleEffect({ id: lost.effect, happened: true }))).code).toBe("not_found");
   expect((await refusal(w1.listEvents({ after: lost.seq }))).code).toBe("cursor_invalid");
@@ -87,15 +92,18 @@ test.each(Object.keys(restores))("after %s, once-only effects wait for an operat
   expect((await refusal(board.admin.goAhead())).code).toBe("wrong_status");
 });
 
-test("a closed board serves only the admin's recovery, which ends revived allocations and can drop tokens", async () => {
+test("a closed board serves only the admin's recovery, which ends revived allocations and voids tokens", async () => {
   const { board, secrets, w1, leaked, tasks, live, saved } = await withLostHour(bookmark);
   const operator = await board.agent("operator");
   secrets.MUSTER_CLOSED = "1";
   expect((await refusal(operator.recover())).code).toBe("forbidden");
   await saved();
   for (const call of [leaked.claim, board.admin.sweep]) expect((await refusal(call())).reason).toBe("closed");
-  expect(await board.admin.recover()).toMatchObject({ ended: 1, tokens: ["worker1", "worker2", leaked.name] });
-  expect(await board.admin.recover({ dropTokens: true })).toMatchObject({ ended: 0, tokens: [] });
+  expect(await board.admin.recover({ dropTokens: false })).toMatchObject({
+    ended: 1,
+    tokens: ["worker1", "worker2", leaked.name],
+  });
+  expect(await board.admin.recover()).toMatchObject({ ended: 0, tokens: [] });
 
   delete secrets.MUSTER_CLOSED;
   expect((await refusal(leaked.claim())).code).toBe("unauthenticated");
@@ -104,12 +112,60 @@ test("a closed board serves only the admin's recovery, which ends revived alloca
   expect(await board.task(tasks[0])).toMatchObject({ status: "queued", spent: { attempts: 0 } });
 });
 
+test("a later export carries revocations, once-only keys and counters forward", async () => {
+  const { board, w1, w2, leaked, tasks, lost, saved } = await withLostHour(bookmark);
+  const { effect: paid } = await w2.requestEffect({ id: lost.fence, target: "pay:2", onceKey: "refund-2" });
+  await w2.settleEffect({ id: paid.id, happened: true, result: "r-2" });
+  await board.admin.rotateToken({ name: w1.name });
+  await board.db.prepare("update board set lastTaskId = 5000000").run();
+  const later = await exportText(board.admin);
+  await saved();
+  board.clock.advance(60);
+  const recovering = () => recoverBoard(board.admin, { source: () => [later] });
+  expect(await recovering()).toMatchObject({ tokens: [w2.name], keys: 2, unsettled: [lost.effect] });
+  expect(await recovering()).toMatchObject({ tokens: [w2.name], keys: 0, unsettled: [lost.effect] });
+
+  for (const agent of [w1, leaked]) expect((await refusal(agent.whoami())).code).toBe("unauthenticated");
+  expect((await refusal(board.admin.rotateToken({ name: leaked.name }))).detail).toMatch(/revoked/);
+  expect(await board.add("New")).toBeGreaterThan(5_000_000);
+  const id = await take(w2, tasks[0]);
+  const asking = (onceKey) => w2.requestEffect({ id, target: "pay:1", onceKey });
+  expect(await asking("refund-2")).toMatchObject({ allowed: false, effect: { happened: true, result: "r-2" } });
+  expect((await refusal(asking("refund-1"))).reason).toBe("awaiting_go_ahead");
+  expect((await refusal(board.admin.goAhead())).code).toBe("unsettled_effect");
+  expect((await refusal(w2.settleEffect({ id: lost.effect, happened: false }))).code).toBe("forbidden");
+  await board.admin.settleEffect({ id: lost.effect, happened: false });
+  await board.admin.goAhead();
+  expect((await asking("refund-1")).allowed).toBe(true);
+  expect((await audit(board.admin)).findings).toEqual([]);
+});
+
+test("an export that is older than the board, or of another board, vouches for no token", async () => {
+  const { board, saved: earlier } = await withLostHour(({ admin }) => exportText(admin));
+  await board.add("Later still");
+  expect((await refusal(recoverBoard(board.admin, { source: () => [earlier] }))).detail).toMatch(
+    /older than the board/,
+  );
+  const other = await newBoard();
+  await other.agent("observer");
+  expect((await refusal(recoverBoard(other.admin, { source: () => [earlier] }))).detail).toMatch(/does not have/);
+});
+
+test("after a restore, look-alikes are found among old and new tasks", async () => {
+  const { board } = await restores["a restore from a file"]();
+  await board.add("Fix the rounding error in the invoice totals");
+  expect((await board.admin.propose({ title: "Fix the rounding error in invoice totals" })).similar).toHaveLength(1);
+  expect((await board.admin.propose({ title: "Refund" })).similar).toMatchObject([{ id: 1 }]);
+});
+
 test("going back to the same time twice does not repeat the ids of the first recovery", async () => {
   const { board, w2, saved } = await restores["Time Travel"]();
   const first = await take(w2);
+  const firstTask = await board.add("After the first");
   board.clock.advance(1);
   await saved();
-  await board.admin.recover();
+  await board.admin.recover({ dropTokens: false });
+  expect(await board.add("After the second")).toBeGreaterThan(firstTask);
   expect(await take(w2)).toBeGreaterThan(first);
   expect((await refusal(w2.heartbeat({ id: first }))).code).toBe("allocation_ended");
 });

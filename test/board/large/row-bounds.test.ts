@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { audit } from "../../../client/audit/audit.ts";
 import { judge, newBoard, refusal, take } from "../../support/board.ts";
-import { exportText, rowLines } from "../../support/exports.ts";
+import { exportText, restoreText, rowLines } from "../../support/exports.ts";
 
 const bytesOf = (text) => new TextEncoder().encode(text).length;
 const reviews = (chars) =>
@@ -40,6 +40,49 @@ test("long evidence is kept once, in its verdict's event, and no row comes near 
   expect(verdict.data.results.map((result) => result.evidence)).toEqual(Array(50).fill(evidence));
   expect(Math.max(...rowLines(await exportText(board.admin)).map(bytesOf))).toBeLessThan(1_000_000);
   expect((await audit(board.admin)).findings).toEqual([]);
+});
+
+test("rows that an earlier release let grow past D1's limit are exported, and restored within it", async () => {
+  const board = await newBoard();
+  const worker = await board.agent("worker");
+  const id = await board.add("Fifty checks", { checks: reviews(100) });
+  await worker.submit({ id: await take(worker, id) });
+  const task = await judge(await board.agent("verifier"), id, "unverified", "Short.");
+  const checks = task.verification.checks.map((check) => ({ ...check, evidence: "e".repeat(16_000) }));
+  const verification = { ...task.verification, checks, accepted: { by: "admin", checks } };
+  const escalation = {
+    ...task.escalation,
+    detail: "d".repeat(8e5),
+    trace: { ...task.escalation.trace, failedChecks: checks },
+  };
+  const stored = [JSON.stringify(verification), JSON.stringify(escalation)];
+  const logged = "json_set(data, '$.changes.verification', json(?), '$.changes.escalation', json(?))";
+  await board.db
+    .prepare("update tasks set verification = ?, escalation = ?")
+    .bind(...stored)
+    .run();
+  await board.db
+    .prepare(`update events set data = ${logged} where type = 'task.escalated'`)
+    .bind(...stored)
+    .run();
+  const text = await exportText(board.admin);
+  expect(rowLines(text).filter((line) => line.length > 3e6)).toHaveLength(2);
+
+  const copy = await newBoard();
+  await restoreText(copy.admin, text);
+  expect(Math.max(...rowLines(await exportText(copy.admin)).map(bytesOf))).toBeLessThan(500_000);
+  expect((await audit(copy.admin)).findings).toEqual([]);
+});
+
+test("a row that is too long to become one JSON value in SQLite is still exported", async () => {
+  const board = await newBoard();
+  const ids = [await board.add("Before"), await board.add("Full"), await board.add("After")];
+  await fillRow(board.db, ids[1]);
+  const rows = rowLines(await exportText(board.admin)).map((line) => JSON.parse(line));
+  const tasks = rows.flatMap(({ table, row }) => (table === "tasks" ? row : []));
+  expect(tasks.map(({ id, checks, handoff }) => [id, checks.length, handoff?.length > 8e6])).toEqual(
+    ids.map((id) => [id, 1, id === ids[1]]),
+  );
 });
 
 test("one check's evidence stays whole on its task", async () => {

@@ -1,8 +1,10 @@
 import type { Manifest } from "../../protocol/operations/backup.ts";
 import { EXPORT_FORMAT } from "../../protocol/operations/backup.ts";
-import { refuseFrozen } from "../../rules/backup.ts";
+import { refuseFrozen, taskIdsAfterRestore } from "../../rules/backup.ts";
 import { refuse, refuseField } from "../../rules/refusal.ts";
+import { fitOldRow } from "../../rules/tasks/old-rows.ts";
 import type { Handler } from "../../runtime/handler.ts";
+import { taskCount } from "../../store/backup/recovery.ts";
 import {
   beginRestore,
   blamesRows,
@@ -57,7 +59,8 @@ export const loadRestore: Handler<"loadRestore"> = async (ctx, { checksum, offse
   if (offset !== restoring.loaded) refuseField("invalid", "offset", `the board has ${restoring.loaded} rows.`);
 
   const unchanged = restoreUnchanged(restoring);
-  await ctx.call.db.batch([...guard([unchanged]), ...loadRows(tableInFile(table), rows)], {}).catch(async (error) => {
+  const fitted = rows.map((row) => fitOldRow(table.name, row));
+  await ctx.call.db.batch([...guard([unchanged]), ...loadRows(tableInFile(table), fitted)], {}).catch(async (error) => {
     // A conflict that no other call caused is a key that the rows repeat.
     const repeatsKey = error instanceof Conflict && (await ctx.load({ still: scalar(unchanged) })).still;
     if (!repeatsKey && !blamesRows(error)) throw error;
@@ -71,14 +74,20 @@ export const loadRestore: Handler<"loadRestore"> = async (ctx, { checksum, offse
 const INDEXED_PER_CALL = 200;
 
 export const finishRestore: Handler<"finishRestore"> = async (ctx, { checksum, rows }) => {
-  const { tasks } = await loadForBackup(ctx, { tasks: tasksToIndex(INDEXED_PER_CALL) });
+  const { tasks, count } = await loadForBackup(ctx, {
+    tasks: tasksToIndex(INDEXED_PER_CALL),
+    count: taskCount(ctx.now),
+  });
   const { backupState } = ctx.session;
   if (!backupState.restoring && backupState.restored?.id === checksum) return { complete: true };
   const restoring = restoreInProgress(ctx, checksum);
   if (restoring.loaded !== rows) refuseField("invalid", "rows", `the board has ${restoring.loaded} of them.`);
 
   const last = tasks.at(-1);
-  const writes = last ? [...indexWrites(tasks), markIndexed(last.id)] : completeRestore(checksum, ctx.now);
+  const taskIdsAfter = taskIdsAfterRestore(count.lastTaskId, count.at, ctx.now);
+  const writes = last
+    ? [...indexWrites(tasks), markIndexed(last.id)]
+    : completeRestore(checksum, ctx.now, taskIdsAfter);
   await ctx.call.db.batch([...guard([restoreUnchanged(restoring)]), ...writes], {});
   return { complete: !last };
 };

@@ -10,19 +10,20 @@ import {
   boundedStart,
   firstEventAt,
   lastFinished,
-  positionAt,
+  positionSince,
   type TallyRow,
   tallies,
 } from "../../store/log/activity.ts";
-import { cursorPosition, inLog, position } from "../../store/log/events.ts";
+import { cursorPosition, LOG_START, position, standingOf } from "../../store/log/events.ts";
 import { scalar } from "../../store/query.ts";
 import { expectPosition } from "./events.ts";
 
 const STARTS = ["after", "cursor", "since"] as const;
 
-function startOf(ctx: Context, { after = 0, cursor, since }: Input<"getActivity">): SQL {
+function startOf(ctx: Context, { after, cursor, since }: Input<"getActivity">): SQL {
   if (cursor !== undefined) return cursorPosition(ctx.me, cursor);
-  return since === undefined ? position(after) : positionAt(Date.parse(since));
+  if (since !== undefined) return positionSince(Date.parse(since));
+  return after === undefined ? LOG_START : position(after);
 }
 
 function addUp(rows: TallyRow[]): Tally {
@@ -38,13 +39,13 @@ export const getActivity: Handler<"getActivity"> = async (ctx, input) => {
   const { start, cut, known } = await ctx.load({
     start: scalar<number>(from),
     cut: boundedStart(from, input.through),
-    known: inLog(from),
+    known: standingOf(from),
   });
   const [named = "after", second] = STARTS.filter((field) => input[field] !== undefined);
   if (second) refuseField("invalid", second, "give only one of after, cursor and since.");
   const { through = ctx.session.head, bucketSeconds = 3_600 } = input;
-  expectPosition(ctx, named, start, Boolean(known));
-  expectPosition(ctx, "through", through, true);
+  expectPosition(ctx, named, start, known);
+  expectPosition(ctx, "through", through, "kept");
 
   const stretch = { after: cut ?? Math.min(start, through), through };
   const { rows, finished, firstAt } = await ctx.load({

@@ -7,7 +7,7 @@ export const getStorage: Handler<"getStorage"> = async (ctx) => {
   const { pruned } = await ctx.load({ pruned: prunedSoFar() });
   return {
     ...fullness(ctx.call.db.sizeBytes, ctx.services.env.MUSTER_STORAGE_MB),
-    prunedThrough: pruned.prunedThrough,
+    ...pruned,
     prunedBefore: iso(pruned.prunedBefore),
   };
 };

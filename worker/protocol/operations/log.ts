@@ -30,7 +30,8 @@ export const logOperations = {
     input: z.strictObject({
       project: project.optional().describe("Only this project's."),
       after: seq.optional().describe("Exclusive."),
-      cursor: name.optional().describe("Start from this saved cursor; a new one starts at 0."),
+      cursor: name.optional().describe("Start from this saved cursor; a new one starts where the log does."),
+      remaining: z.boolean().optional().describe("Read what a prune has left, gaps and all."),
       taskId: id.optional(),
       type: z.string().max(100).optional(),
       limit: z.int().min(1).max(500).optional(),

@@ -132,7 +132,7 @@ export function newTask(draft: Draft, id: number, input: TaskInput, at = ""): Lo
       guidance: null,
     },
     ...{ escalation: null, verification: null, judgeAt: null, probeAt: null, result: null },
-    ...{ reworkOf: null, reverts: null },
+    ...{ reworkOf: null, reverts: null, prunedAt: null },
     ...{ duplicateOf: null, distinctFrom: [], hasOpenChildren: false, unsettledEffects: 0, awaitedEffects: 0 },
   };
   applyWithDefaults(draft, task, input, at);

@@ -36,12 +36,12 @@ export const DERIVED = [
   "metric_totals",
 ];
 
-/** No row of these is ever changed or deleted, so an export reads them after its freeze. */
+/** No row of these is ever changed, and only a prune deletes one, so an export reads them after its freeze. */
 const APPEND_ONLY = ["comments", "events", "seen_values", "originals"];
 
 export interface ExportedColumn {
   name: string;
-  kind: "json" | "real" | "plain";
+  kind: "json" | "real" | "integer" | "plain";
   /** It refers to another row of its own table, which may come later in the file. */
   link: boolean;
 }
@@ -56,7 +56,12 @@ export interface ExportedTable {
   parents: string[];
 }
 
-const KINDS: Record<string, ExportedColumn["kind"]> = { SQLiteTextJson: "json", SQLiteReal: "real" };
+const KINDS: Record<string, ExportedColumn["kind"]> = {
+  SQLiteTextJson: "json",
+  SQLiteReal: "real",
+  SQLiteInteger: "integer",
+  SQLiteBoolean: "integer",
+};
 
 function describe(table: SQLiteTable): ExportedTable {
   const { name, columns, foreignKeys } = getTableConfig(table);

@@ -73,7 +73,7 @@ export function skipLostIds(now: number): SQL[] {
   ];
 }
 
-export function completeRestore(checksum: string, now: number): SQL[] {
+export function completeRestore(checksum: string, now: number, taskIdsAfter: number): SQL[] {
   const setLinks = EXPORTED_TABLES.flatMap(({ name, columns }) =>
     columns
       .filter(({ link }) => link)
@@ -90,7 +90,7 @@ export function completeRestore(checksum: string, now: number): SQL[] {
     FILL_SPEND,
     ...skipLostIds(now),
     sql`delete from upkeep ${THE_RESTORE}`,
-    markRestored(checksum, now),
+    markRestored(checksum, now, taskIdsAfter),
   ];
 }
 

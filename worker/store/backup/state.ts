@@ -36,8 +36,8 @@ export function thaw(id: string, now: number): SQL[] {
 }
 
 /** Records a restore, which holds once-only effects until the go-ahead. */
-export function markRestored(id: string, now: number): SQL {
-  return sql`insert or replace into upkeep (kind, id, since) values ('restored', ${id}, ${now})`;
+export function markRestored(id: string, now: number, taskIdsAfter: number): SQL {
+  return sql`insert or replace into upkeep (kind, id, since, taskIdsAfter) values ('restored', ${id}, ${now}, ${taskIdsAfter})`;
 }
 
 export function giveGoAhead(now: number): SQL {

@@ -6,6 +6,7 @@ import { iso } from "../../rules/values.ts";
 import { inProject } from "../projects/settings.ts";
 import { int, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 import { HEAD } from "../session.ts";
+import { LOG_START } from "./events.ts";
 
 export interface Stretch {
   after: number;
@@ -20,6 +21,11 @@ export function positionAt(time: number): SQL {
   return sql`(with recursive span(low, high) as (select 0, ${raw(HEAD)}
       union all select iif(${early}, (low + high) / 2 + 1, low), iif(${early}, high, (low + high) / 2) from span where low < high)
     select max(low) from span)`;
+}
+
+/** The same, but never in the stretch that was pruned. */
+export function positionSince(time: number): SQL {
+  return sql`max(${positionAt(time)}, ${LOG_START})`;
 }
 
 /** The position from which a stretch holds no more events than one read may sum. Positions jump at a restore. */

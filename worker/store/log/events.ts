@@ -16,9 +16,17 @@ export function scanEnd(after: SQL): SQL {
     where seq < (select min(seq) from events where seq > ${after}) + ${EVENTS_SCANNED}), ${after})`;
 }
 
-/** Whether the log has this position: its start, or an event. */
-export function inLog(seq: SQL): Query<number> {
-  return scalar(sql`${seq} = 0 or exists (select 1 from events where seq = ${seq})`);
+/** An expression for the position after which the log is whole. */
+export const LOG_START = raw("(select prunedThrough from board)");
+
+/** What became of a position. One that was `pruned` has events after it that are gone. */
+export type Standing = "kept" | "pruned" | "lost";
+
+/** With a `taskId`, only that task's events count, and a prune takes all of them or none. */
+export function standingOf(seq: SQL, taskId?: number): Query<Standing> {
+  const whole = sql`exists (select 1 from tasks where id = ${taskId ?? null} and prunedAt is null)`;
+  return scalar(sql`case when ${seq} < ${LOG_START} then iif(${whole}, 'kept', 'pruned')
+    when ${seq} = ${LOG_START} or exists (select 1 from events where seq = ${seq}) then 'kept' else 'lost' end`);
 }
 
 function eventsWhere(where: SQL, limit: number): Query<BoardEvent[]> {
@@ -62,8 +70,8 @@ export function position(seq: number): SQL {
   return sql`${seq}`;
 }
 
-export function cursorPosition(agent: SQL, name: string): SQL {
-  return sql`coalesce((select seq from cursors where agent = ${agent} and name = ${name}), 0)`;
+export function cursorPosition(agent: SQL, name: string, unsaved: SQL = LOG_START): SQL {
+  return sql`coalesce((select seq from cursors where agent = ${agent} and name = ${name}), ${unsaved})`;
 }
 
 export function cursorsOf(agent: SQL): Query<Cursor[]> {

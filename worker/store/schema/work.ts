@@ -69,12 +69,12 @@ export const effects = sqliteTable(
 
 /** Effects that still hold their once-only key, though their task was pruned or was lost in a restore. */
 export const keptEffects = sqliteTable("kept_effects", {
-  id: whole(),
+  id: integer().primaryKey(),
   taskId: whole(),
   allocationId: whole(),
   agent: text().notNull(),
   target: text().notNull(),
-  onceKey: text().primaryKey(),
+  onceKey: text().notNull().unique(),
   happened: integer({ mode: "boolean" }),
   createdAt: whole(),
   settledAt: integer(),

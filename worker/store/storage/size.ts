@@ -4,10 +4,12 @@ import { TAKES_WRITES } from "../backup/state.ts";
 import { build, first, int, mapQuery, type Query, raw, select } from "../query.ts";
 import { board } from "../schema/board.ts";
 
-export function prunedSoFar(): Query<{ prunedThrough: number; prunedBefore: number | null }> {
-  const { prunedThrough, prunedBefore } = board;
-  const row = first(select(build.select({ prunedThrough, prunedBefore }).from(board)));
-  return mapQuery(row, (found) => found ?? { prunedThrough: 0, prunedBefore: null });
+type Pruned = Pick<typeof board.$inferSelect, "prunedThrough" | "prunedBefore" | "prunings">;
+
+export function prunedSoFar(): Query<Pruned> {
+  const { prunedThrough, prunedBefore, prunings } = board;
+  const row = first(select(build.select({ prunedThrough, prunedBefore, prunings }).from(board)));
+  return mapQuery(row, (found) => found as Pruned);
 }
 
 /** Raises, updates or drops the warning. It writes a row only when a figure has changed. */

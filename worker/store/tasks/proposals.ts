@@ -1,14 +1,16 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { TaskRow } from "../../rules/model.ts";
 import { TAKES_CHILDREN } from "../../rules/tasks/fields.ts";
-import { about, each, first, mapQuery, plainRows, type Query, scalar } from "../query.ts";
+import { about, each, first, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 
 /**
  * Sets aside `count` ids and returns the first, so that a commit can name its tasks in edges and events.
  * Ids that a failed commit never used are skipped.
  */
 export function reserveTaskIds(count: number): Query<number> {
-  const statement = sql`update board set lastTaskId = lastTaskId + ${count} returning lastTaskId - ${count} + 1 as id`;
+  const skipped = raw("coalesce((select max(0, taskIdsAfter - lastTaskId) from upkeep where kind = 'restored'), 0)");
+  const statement = sql`update board set lastTaskId = lastTaskId + ${skipped} + ${count}, skippedTaskIds = skippedTaskIds + ${skipped}
+    returning lastTaskId - ${count} + 1 as id`;
   return mapQuery(first(plainRows<{ id: number }>(statement)), (row) => row?.id as number);
 }
 

@@ -3,7 +3,7 @@ import type { TaskRow } from "../../rules/model.ts";
 import type { Frequencies, Search } from "../../rules/tasks/lookalikes.ts";
 import { SEARCHED_CHARS, taskTerms, terms, type Wording } from "../../rules/tasks/terms.ts";
 import { fingerprint, unique } from "../../rules/values.ts";
-import { asJson, each, insertRows, mapQuery, plainRows, type Query, rowsOf } from "../query.ts";
+import { asJson, each, insertRows, mapQuery, plainRows, type Query, raw, rowsOf } from "../query.ts";
 import { lookalikes, tasks } from "../schema/tasks.ts";
 
 // `search_index` finds tasks by their terms. `search_sample` holds a thinning sample of them, because
@@ -21,20 +21,24 @@ const RECENT_MS = 30 * 86_400_000;
 export type Worded = Wording & { id: number; labels: string[] };
 export type Candidate = Wording & Pick<TaskRow, "id" | "status" | "dedupKey" | "project" | "input">;
 
-function sampled(id: number): boolean {
-  return id % Math.ceil(id / SAMPLED_WHOLE) === 0;
-}
+/** How many ids were passed over after restores. Without them, an id tells how many tasks came before. */
+const SKIPPED = "(select skippedTaskIds from board)";
+const ORDINAL = `iif(value ->> 0 > ${SKIPPED}, (value ->> 0) - ${SKIPPED}, value ->> 0)`;
+const IS_SAMPLED = raw(`${ORDINAL} % ((${ORDINAL} - 1) / ${SAMPLED_WHOLE} + 1) = 0`);
 
 /** A label as one term that no text can yield. Two labels may share one, so a match is only a candidate. */
 function labelTerm(label: string): string {
   return EVERY_TASK + fingerprint(label).replace(/[-_]/g, "");
 }
 
-function inStatements(rows: unknown[], head: SQL): SQL[] {
+function inStatements(rows: unknown[], head: SQL, where = raw("1")): SQL[] {
   const count = Math.ceil(rows.length / TASKS_PER_STATEMENT);
   const chunk = (index: number): unknown[] =>
     rows.slice(index * TASKS_PER_STATEMENT, (index + 1) * TASKS_PER_STATEMENT);
-  return Array.from({ length: count }, (_, index) => sql`${head} from json_each(${asJson(chunk(index))})`);
+  return Array.from(
+    { length: count },
+    (_, index) => sql`${head} from json_each(${asJson(chunk(index))}) where ${where}`,
+  );
 }
 
 /** Indexes new tasks, or indexes tasks anew. */
@@ -46,21 +50,19 @@ export function indexWrites(tasks: Worded[]): SQL[] {
     outcome.join(" "),
     labels.join(" "),
   ]);
-  const sample = found
-    .filter(({ id }) => sampled(id))
-    .map(({ id, title, outcome }) => [id, unique([EVERY_TASK, ...title, ...outcome]).join(" ")]);
+  const sample = found.map(({ id, title, outcome }) => [id, unique([EVERY_TASK, ...title, ...outcome]).join(" ")]);
   return [
     ...inStatements(
       index,
       sql`replace into search_index (rowid, title, outcome, labels) select value ->> 0, value ->> 1, value ->> 2, value ->> 3`,
     ),
-    ...inStatements(sample, sql`replace into search_sample (rowid, terms) select value ->> 0, value ->> 1`),
+    ...inStatements(sample, sql`replace into search_sample (rowid, terms) select value ->> 0, value ->> 1`, IS_SAMPLED),
   ];
 }
 
 export function frequencies(asked: string[]): Query<Frequencies> {
   const rows = plainRows<{ tasks: number | null; holders: string }>(
-    sql`select (select max(id) from tasks) as tasks, json_group_object(v.term, v.doc) as holders
+    sql`select (select iif(id > ${raw(SKIPPED)}, id - ${raw(SKIPPED)}, id) from (select max(id) as id from tasks)) as tasks, json_group_object(v.term, v.doc) as holders
       from json_each(${asJson([EVERY_TASK, ...asked])}) j cross join search_terms v on v.term = j.value`,
   );
   return mapQuery(rows, ([row]) => {
@@ -88,7 +90,7 @@ export function candidates(
     (select rowid as id from search_index where search_index match q.value and rank match 'bm25(3, 1)' order by rank limit ${perSearch * 3}) r
     cross join tasks t on t.id = r.id where ${wanted} limit ${perSearch})`;
   const latest = sql`select json_group_array(id) from (select rowid as id from search_index
-    where search_index match q.value and rowid > (select max(id) from tasks) - ${TITLE_WINDOW} order by rowid desc limit ${LATEST_PER_TITLE})`;
+    where search_index match q.value and rowid > (select max(id) from tasks) - ${raw(SKIPPED)} - ${TITLE_WINDOW} order by rowid desc limit ${LATEST_PER_TITLE})`;
   return rowsOf(
     tasks,
     sql`select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey, t.project, t.input from tasks t

@@ -337,6 +337,20 @@ export const LESSONS: { [Name in OperationName]?: Lesson<Input<Name>> } = {
     refuses: ["wrong_status"],
   },
   getStorage: { about: "The attention list has an item while `warn` is true.", example: {} },
+  carryKeys: {
+    about: "`muster recover FILE` sends these. Sending them twice does no harm.",
+    example: { effects: [] },
+    refuses: ["wrong_status"],
+  },
+  surveyExport: {
+    about: "Copy these tables with `copyExport` first. During the freeze, survey again and read only what has changed.",
+    example: { ends: { tasks: [700, 1400] } },
+  },
+  copyExport: { about: "Keep each page's `next` and `stamp`.", example: { table: "tasks", after: 0, last: 1400 } },
+  prune: {
+    about: "Call it until `nextPage` is null. `muster prune` writes and checks the export, and then does that.",
+    example: { before: "2026-11-01T00:00:00Z", exportedThrough: 52_000 },
+  },
   goAhead: {
     about: "A restored board does not know what happened after its copy was made.",
     example: {},
