@@ -50,6 +50,40 @@ test("a retry tells the worker what was held, and an acceptance does not cover l
   expect((await task(id)).verification.accepted).toBeUndefined();
 });
 
+test("an acceptance outlasts a reverify, is remembered for the next submission, and ends with an amendment", async () => {
+  const { admin, worker, judge, task, id } = await setUp();
+  const hand = async (commit, end = "submit") => {
+    const allocation = await take(worker, id);
+    await worker.step({ id: allocation, set: { commit } });
+    await (end === "submit" ? worker.submit({ id: allocation }) : worker.escalate({ id: allocation, note: "Stuck." }));
+  };
+  const decide = async (action) =>
+    (await admin.resolve({ id, action, ifMatch: (await task(id)).etag })).task.verification;
+  await judge(id, "fail", { free: true });
+  await hand("a");
+  await judge(id, "pass", { hold: HOLD });
+  await decide("accept");
+  await judge(id, "unverified");
+  expect((await decide("reverify")).accepted).toMatchObject({ checks: [] });
+
+  await judge(id, "fail", { free: true });
+  await hand("b", "escalate");
+  const other = await decide("reverify");
+  expect([other.accepted, other.lastAccepted.commit]).toEqual([undefined, "a"]);
+  await admin.amend({ id, reason: "That was a mistake", protect: ["test"] });
+  await hand("c");
+  expect((await task(id)).verification.lastAccepted).toBeUndefined();
+});
+
+test("a brief says what is protected, by the tasks above too, and what may change", async () => {
+  const { worker, add } = await setUp();
+  const parent = await add("Ship it", { protect: ["golden/**"] });
+  const taskId = await add("Redo the snapshots", { parent, protect: ["api.json"], mayChange: ["**/*.snap"] });
+  const { brief } = await worker.claim({ taskId });
+  expect(brief).toMatchObject({ protect: ["api.json", "golden/**"], mayChange: ["**/*.snap"] });
+  expect(brief.text).toMatch(/waits for an operator.*api\.json.*golden.*\n- You may change.*\.snap/);
+});
+
 test("a coordinator may send back work that changed nothing, and nobody accepts what is not held", async () => {
   const { admin, coordinator, submit, judge, task, id } = await setUp();
   await judge(id, "pass", { hold: { reason: "no_change", detail: "Nothing." } });

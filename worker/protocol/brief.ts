@@ -38,6 +38,8 @@ export const brief = z.object({
   checks: z.array(check),
   scope: z.array(z.string()),
   inheritedScopes: z.array(z.array(z.string())).describe("A target must lie in each of these too."),
+  protect: z.array(z.string()).describe("Path globs that only an operator lets the work change, inherited ones too."),
+  mayChange: z.array(z.string()).describe("Path globs of checks that the work may change."),
   watch: z.array(z.string()),
   budget,
   left,

@@ -152,6 +152,13 @@ export const verification = z.object({
     .object({ by: z.string(), checks: z.array(checkResult) })
     .optional()
     .describe("The operator who accepted this submission when it was held, and its results then."),
+  lastAccepted: z
+    .object({
+      commit: z.string().nullable().describe("Its `state.commit`."),
+      contractVersion: z.int().describe("The version under which it was accepted."),
+    })
+    .optional()
+    .describe("The work that an operator last accepted. Later work may repeat its changes to the checks unasked."),
   waitingFor: z.string().optional().describe("What an operator must mend before its verifier can judge it."),
 });
 export type Verification = z.infer<typeof verification>;

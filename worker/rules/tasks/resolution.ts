@@ -5,9 +5,10 @@ import type { Draft } from "../draft.ts";
 import { settle } from "../effects.ts";
 import type { EffectRow, Facts, LoadedTask, TaskRow } from "../model.ts";
 import { refuse, refuseField } from "../refusal.ts";
+import { same } from "../values.ts";
 import { describeResults, stateFailures } from "../work/checks.ts";
 import { expectSettled } from "../work/submit.ts";
-import { beginVerification } from "../work/verification.ts";
+import { beginVerification, workOf } from "../work/verification.ts";
 import { revise } from "./amendment.ts";
 import { type DecisionTotals, recordResolution } from "./history.ts";
 import { close, enqueue, expectStatus, finish } from "./lifecycle.ts";
@@ -93,8 +94,10 @@ export function resolve(draft: Draft, task: LoadedTask, input: Resolution, known
       refuse("wrong_status", `Task ${task.id} fails on its own state. ${describeResults(failed)}`, {
         hint: "Retry it instead.",
       });
-    const { summary = null, checks = [] } = task.verification ?? {};
-    const accepted = action === "accept" ? { by: draft.actor.name, checks } : undefined;
+    const { summary = null, checks = [], accepted: earlier, lastAccepted } = task.verification ?? {};
+    // The same work stays accepted, though a reverify trusts none of its old results.
+    const standing = earlier && same(lastAccepted, workOf(task)) ? { ...earlier, checks: [] } : undefined;
+    const accepted = action === "accept" ? { by: draft.actor.name, checks } : standing;
     beginVerification(draft, task, { ...known, summary, accepted }, announce);
   } else if (action === "retry") {
     countRound(draft, task);

@@ -72,6 +72,15 @@ function describeRelated(tasks: Related[]): string {
   return bullets(tasks.map(line));
 }
 
+function describeGuarded({ protect, mayChange }: Fields): string {
+  const line = (globs: string[], meaning: string): string[] =>
+    globs.length > 0 ? [`${meaning}: ${globs.map((glob) => quote(glob, "inline")).join(", ")}`] : [];
+  return bullets([
+    ...line(protect, "Work that changes these waits for an operator to accept it"),
+    ...line(mayChange, "You may change these, even where they are checks or protected"),
+  ]);
+}
+
 function describeLimits(brief: Fields): string {
   return bullets([
     ...(brief.rereadRequired ? ["Call reread before you write again."] : []),
@@ -130,6 +139,7 @@ function sections(brief: Fields): Section[] {
         .filter(Boolean)
         .join("\nand within: "),
     },
+    { heading: "Guarded files", body: describeGuarded(brief) },
     { heading: "Labels", body: brief.labels.length > 0 ? quote(JSON.stringify(brief.labels)) : "" },
     { heading: "The parent's goal", body: describeParent(brief.parent) },
     { heading: "Budget left", body: describeLimits(brief) },

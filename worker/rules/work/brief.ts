@@ -71,6 +71,8 @@ export function composeBrief(draft: Draft, allocation: AllocationRow, background
       .slice(1)
       .map((ancestor) => ancestor.scope)
       .filter((entries) => entries.length > 0),
+    protect: unique(draft.lineage(task).flatMap(({ protect }) => protect)),
+    mayChange: task.mayChange,
     watch,
     budget,
     left: budgetLeft(draft, task),

@@ -95,6 +95,11 @@ function conclude(
   }
 }
 
+/** Names the work as it stands. An acceptance of it ends when the contract is amended. */
+export function workOf({ state, version }: TaskRow): NonNullable<Verification["lastAccepted"]> {
+  return { commit: typeof state.commit === "string" ? state.commit.slice(0, 200) : null, contractVersion: version };
+}
+
 /** Starts a verification of the task as it stands. `announce` logs the event that began it. */
 export function beginVerification(
   draft: Draft,
@@ -103,6 +108,7 @@ export function beginVerification(
   announce: (checks: CheckResult[]) => void,
 ): void {
   const checks = rejudge(task, known.facts, known.probes, []);
+  const last = known.accepted ? workOf(task) : task.verification?.lastAccepted;
   moveTo(draft, task, "verifying");
   const deadline = iso(draft.now + draft.policy.verifySeconds * 1000);
   task.verification = {
@@ -111,6 +117,7 @@ export function beginVerification(
     summary: known.summary,
     checks,
     accepted: known.accepted,
+    lastAccepted: last?.contractVersion === task.version ? last : undefined,
   };
   announce(checks);
   conclude(draft, task, task.verification);
