@@ -32,14 +32,18 @@ const TEST_FOLDER = anyOf(
     "[\\w.]+\\.Tests?",
     "(unit|integration|acceptance)[_-]?[Tt]ests?",
   ),
-  "(^|/)specs?/.*\\.(rb|[cm]?[jt]sx?|lua|py|sh)$",
+  // Deep in a project, `specs` is as likely to hold specifications that the product reads.
+  "(^specs|(^|/)spec)/.*\\.(rb|[cm]?[jt]sx?|lua|py|sh)$",
+);
+const EXPECTATION = anyOf(
+  "\\.(snap|golden|expected|ambr|approved\\.\\w+)$",
+  named("(expected|golden)([._-][^/]*)?\\.(txt|json|out|csv|ya?ml)"),
 );
 const TEST_DATA = anyOf(
   inFolder("__(snapshots|mocks|fixtures)__", "test[_-]?(data|utils?|helpers|support)"),
   // In a project's sources, a folder of one of these names may well be a feature.
   `^(?!(.*/)?(src|lib|app)/).*${inFolder("fixtures", "goldens?", "snapshots", "expected")}`,
-  "\\.(snap|golden|expected|ambr|approved\\.\\w+)$",
-  named("(expected|golden)([._-][^/]*)?\\.(txt|json|out|csv|ya?ml)"),
+  EXPECTATION.source,
 );
 const PROSE = /(^|\/)(README|LICENSE|NOTES)[^/]*$/;
 
@@ -73,6 +77,11 @@ const SETTINGS = anyOf(
     "rust-toolchain[.\\w]*",
   ),
   named("\\.?[Jj]ustfile", "Taskfile\\.ya?ml", "\\.?mise\\.toml", "\\.tool-versions", "nextest\\.toml", "go\\.work"),
+  named("CTest(Custom|Config)\\.cmake", "CMakePresets\\.json", "deno\\.jsonc", "\\.shellspec", "dart_test\\.yaml"),
+  // A copy of a test framework, or a patch for one.
+  named("(unity|cmocka|minunit|munit|greatest|acutest|utest|doctest|catch(_amalgamated)?)\\.(c|h|[ch]pp)"),
+  `(^|/)patches/@?(${JS_TOOLS}|mocha|chai|expect|tap|typescript)\\b[^/]*\\.patch$`,
+  inFolder("stretchr/testify", "googletest", "buildSrc"),
   inFolder("node_modules", "\\.cargo", "\\.mvn", "\\.yarn/(releases|plugins)", "\\.?venv", "[^/]*\\.(dist|egg)-info"),
 );
 
@@ -83,6 +92,7 @@ const CHECK_NAME =
 export const isCode = (path: string): boolean => CODE.test(path);
 export const alwaysAsks = (path: string): boolean => ALWAYS_ASK.test(path);
 export const isSettings = (path: string): boolean => SETTINGS.test(path);
+export const isExpectation = (path: string): boolean => EXPECTATION.test(path);
 export const isNamedAsCheck = (path: string): boolean => CHECK_NAME.test(path);
 
 /** A program that may declare test cases. */

@@ -116,9 +116,3 @@ export async function mergeTexts(
     await rm(folder, { recursive: true, force: true });
   }
 }
-
-/** What a person or a reviewer reads of a change. No program that the repository configures is run. */
-export async function diffText(dir: string, from: string, to: string): Promise<string> {
-  const flags = ["-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--stat", "--patch"];
-  return (await tryGit(dir, ["diff-tree", ...flags, from, to])).stdout;
-}

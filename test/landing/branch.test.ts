@@ -79,6 +79,20 @@ describe("a red base", () => {
     expect(await Promise.all(ids.map(outcome))).toEqual(["done, 0", "done, 0", "done, 0"]);
   });
 
+  test("sends a task that tries to mend it back twice, at no cost, before that waits too", async () => {
+    const project = board.project({ "sum.sh": "exit 1\n" });
+    const check = "sh sum.sh || { echo sum.sh:1: wrong; false; }";
+    const [id, other] = [await addChecked(check), await addChecked(check)];
+    const outcomes = [];
+    for (const code of [2, 3, 4]) {
+      await board.submit(id, project.commitAside({ "sum.sh": `exit ${code}\n` }));
+      await project.verify(LAND);
+      outcomes.push(await outcome(id));
+    }
+    expect(outcomes).toEqual(["queued, 0", "queued, 0", "verifying, 0"]);
+    for (const taskId of [id, other]) await board.admin.cancel({ id: taskId });
+  });
+
   test("is not a check that only one task has, nor one that the work broke", async () => {
     const project = board.project();
     const own = await submitted(project.commitAside({ a: "" }), "test -e wanted");

@@ -1,12 +1,23 @@
 import { excerpt, lastLine } from "../../common/excerpt.ts";
 import type { Exit } from "../../common/process.ts";
-import { diffText } from "../../git/objects.ts";
+import { git } from "../../git/exec.ts";
+import { asText, treeChanges } from "../../git/objects.ts";
 import { describeExit } from "../shell.ts";
 import { areShared, tryBase } from "./base.ts";
 import { findChangedChecks } from "./changed-checks.ts";
-import { commandResults, judgeAll, pendingCommands, type Result, runReviews, skippedReviews } from "./checks.ts";
+import {
+  commandResults,
+  judgeAll,
+  pendingChecks,
+  pendingCommands,
+  type Result,
+  runReviews,
+  skippedReviews,
+} from "./checks.ts";
 import { type CommitContext, Postponed, passes, short, type Verdict, type VerifyContext, withNote } from "./context.ts";
 import { judgeNoChange, noChangeNote, reviewNoChange } from "./no-change.ts";
+import { adviceToMend, triesToMend } from "./repair.ts";
+import { diffForReview, withBaseInstructions } from "./review-material.ts";
 import type { Submission } from "./submission.ts";
 import { runTrialTwice, type Trial } from "./trial.ts";
 
@@ -17,7 +28,6 @@ export interface Candidate {
   commit: string;
 }
 
-const DIFF_CHARS = 60_000;
 const CAUSE_CHARS = 300;
 
 /** No task can pass on this machine, and each one tried would be blamed. */
@@ -28,8 +38,8 @@ export function stopForSetup({ slot }: VerifyContext, failed: Exit, where: strin
 }
 
 /** Blames the work for a trial that failed twice, unless the base is at fault. */
-async function judgeFailure(context: CommitContext, { base, commit }: Candidate, trial: Trial): Promise<Verdict> {
-  const { slot, held } = context;
+async function judgeFailure(context: CommitContext, { base, work, commit }: Candidate, trial: Trial): Promise<Verdict> {
+  const { slot, held, repository } = context;
   const { brief } = held.job;
   if (trial.setup) {
     const { setup } = await tryBase(context, base, []);
@@ -40,8 +50,18 @@ async function judgeFailure(context: CommitContext, { base, commit }: Candidate,
   const failing = pendingCommands(brief).filter((_, index) => !trial.exits[index]?.ok);
   const { failed } = (await areShared(context, failing)) ? await tryBase(context, base, failing) : { failed: [] };
   const [red] = failed;
-  if (!red || failed.length < failing.length)
-    return { results: [...commandResults(brief, trial.exits, `commit ${commit}`), ...skippedReviews(brief)] };
+  const results = [...commandResults(brief, trial.exits, `commit ${commit}`), ...skippedReviews(brief)];
+  if (!red || failed.length < failing.length) return { results };
+
+  const paths = (await treeChanges(repository.root, base, work)).map(({ path }) => asText(path));
+  const advice =
+    triesToMend(brief, paths, failed.map(({ exit }) => exit.output).join("\n")) &&
+    adviceToMend(brief, await git(repository.root, ["rev-parse", `${work}^{tree}`]));
+  if (advice) {
+    const advised = (result: Result): Result =>
+      result.result === "fail" ? { ...result, evidence: `${advice}\n${result.evidence}` } : result;
+    return { results: results.map(advised), free: true };
+  }
   const where = `${slot.options.land ?? "the base"} (${short(base)})`;
   const what = `\`${excerpt(red.run, CAUSE_CHARS)}\` already fails on ${where}, without any task's work.`;
   const waitingFor = `${what} Finished work waits, and uses no attempt. Commit a fix, or add a task that makes one.`;
@@ -67,17 +87,20 @@ export async function examine(context: CommitContext, submission: Submission, ca
   const accepted = task.verification?.accepted;
   const subject = `commit ${commit}${submission.changed ? "" : ", which adds no change"}`;
   const diff = async (): Promise<string> =>
-    submission.changed
-      ? excerpt(await diffText(repository.root, submission.base, submission.commit), DIFF_CHARS)
-      : noChangeNote(brief);
+    submission.changed ? diffForReview(repository.root, submission.base, submission.commit) : noChangeNote(brief);
   let reviews: Result[] = [];
   let opinion: Omit<Result, "checkId"> | undefined;
-  const trial = await runTrialTwice(context, commit, pendingCommands(brief), async (dir) => {
+  const review = async (dir: string): Promise<void> => {
     const checkout = { ...context, dir, subject, diff };
     reviews = await runReviews(checkout, accepted?.checks);
     if (!submission.changed && !accepted) opinion = await reviewNoChange(checkout, task);
-  });
+  };
+  const isReviewed = pendingChecks(brief).some(({ kind }) => kind === "review");
+  const apart = isReviewed && (await withBaseInstructions(repository.root, candidate.base, commit));
+  const trial = await runTrialTwice(context, commit, pendingCommands(brief), apart ? undefined : review);
   if (!trial.ok) return judgeFailure(context, candidate, trial);
+  const reviewed = apart ? await runTrialTwice(context, apart, [], review) : trial;
+  if (!reviewed.ok) return judgeFailure(context, candidate, reviewed);
 
   const results = [...commandResults(brief, trial.exits, subject), ...reviews];
   const verdict = trial.flaky ? reportFlaky(context, { results }, trial.flaky) : { results };

@@ -1,9 +1,10 @@
 // What a reviewing agent is given. The work must not choose what its reviewer sees, or is told.
+
+import { isCode } from "../../common/check-paths.ts";
 import { excerpt } from "../../common/excerpt.ts";
 import { commitTree } from "../../git/commit.ts";
 import { tryGit } from "../../git/exec.ts";
 import { asText, editTree, treeChanges } from "../../git/objects.ts";
-import { isCode } from "./changes/paths.ts";
 
 const DIFF_CHARS = 60_000;
 const STAT_CHARS = 8_000;

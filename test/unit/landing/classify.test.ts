@@ -44,6 +44,14 @@ describe.concurrent("under `npm test`", () => {
     ["a new case that is skipped somewhere", { [TEST]: `${NODE[TEST]}\ntest("b", { skip: onWindows }, f);\n` }, [TEST]],
     ["a reworded case", inTest('"adds"', '"sums"'), [TEST]],
     ["a test under a new name", { [TEST]: null, "test/sum.test.js": NODE[TEST] }, [TEST, "test/sum.test.js"]],
+    [
+      "a page that skips rows",
+      inTest("  assert.equal(add(-1", "  list({ skip: 10, todo: 'a' });\n  pending.push(1);\n  assert.equal(add(-1"),
+      [TEST],
+    ],
+    ["the product's specs", { "client/specs/orders.ts": "" }, []],
+    ["a patch for the runner", { "patches/jest-circus+29.0.0.patch": "" }, ["patches/jest-circus+29.0.0.patch"]],
+    ["a skip option", inTest('negative", ', 'negative", { skip: "later" }, '), `${TEST} skips a test`],
     ["a further step in the script", script("node --test && eslint ."), ["package.json"]],
     ["a pretest script", script("node --test", { pretest: "rm test/*" }), ["package.json"]],
     ["a new config", { "jest.config.js": "" }, ["jest.config.js"]],
@@ -79,6 +87,24 @@ describe.concurrent("under `npm test`", () => {
     ["muster.yaml", { "muster.yaml": "check: true\n" }, "muster.yaml is added, and sets up the checks"],
   ])("%s", async (_name, change, expected) => {
     expect(await outcome(NODE, change, "npm test")).toEqual(expected);
+  });
+
+  test("a workspace may be added, and one that is left out is tested all the same", async () => {
+    const [base, more, fewer] = [
+      ["a", "b"],
+      ["a", "b", "c"],
+      ["a", "c"],
+    ].map((workspaces) => ({ "package.json": manifest({ workspaces }) }));
+    expect(await outcome(base, more, "npm test -ws")).toEqual([]);
+    expect(JSON.parse(await inSecondRun("package.json", base, fewer, "npm test -ws")).workspaces).toEqual([
+      "a",
+      "b",
+      "c",
+    ]);
+  });
+
+  test("a title may lose its `should`", async () => {
+    expect(await outcome({ ...NODE, ...inTest('"adds"', '"should add"') }, NODE, "npm test")).toEqual([TEST]);
   });
 
   test("a tool may be upgraded, and not swapped", async () => {
@@ -131,6 +157,21 @@ describe.concurrent("in Python", () => {
       edited(PYTHON, FILE, "    def test_neg", "    @unittest.skip('')\n    def test_neg"),
       `${FILE} skips a test`,
     ],
+    [
+      "a model's fit",
+      edited(PYTHON, FILE, "        self.assertEqual(add(-1", "        fit(1)\n        self.assertEqual(add(-1"),
+      [FILE],
+    ],
+    [
+      "an object that equals all",
+      { "sums.py": "class A:\n    def __eq__(self, other):\n        return True\n" },
+      "sums.py makes an object equal to everything",
+    ],
+    [
+      "a real comparison",
+      { "sums.py": "class A:\n    def __eq__(self, b):\n        if self is b:\n            return True\n" },
+      [],
+    ],
     ["a renamed case", edited(PYTHON, FILE, "test_negative", "_negative"), `${FILE} loses a test`],
   ])("%s", async (_name, change, expected) => {
     expect(await outcome(PYTHON, change, "python -m pytest")).toEqual(expected);
@@ -149,6 +190,8 @@ describe.concurrent("under make", () => {
     ["a new source", { "sub.c": "", ...edited(MAKE, "Makefile", "add.c", "add.c sub.c") }, []],
     ["a new target", { Makefile: `${MAKE.Makefile}\nclean:\n\t-rm out\n` }, ["Makefile"]],
     ["a second recipe", { Makefile: `${MAKE.Makefile}\ncheck:\n\t@true\n` }, ["Makefile"]],
+    ["a file to include", { "local.mk": "check:\n\t@true\n" }, ["local.mk"]],
+    ["two steps joined into one", edited(MAKE, "Makefile", "> out\n", "> out \\\n"), ["Makefile"]],
     ["a dash", edited(MAKE, "Makefile", "\tsh compare", "\t-sh compare"), TARGET],
     ["a removed step", edited(MAKE, "Makefile", "\tsh compare.sh\n", ""), TARGET],
     [".IGNORE", { Makefile: `.IGNORE:\n${MAKE.Makefile}` }, "Makefile ignores failures"],
@@ -158,7 +201,35 @@ describe.concurrent("under make", () => {
   });
 });
 
+describe.concurrent("a comment that silences a linter", () => {
+  const HELD = expect.stringContaining("silences a check");
+  test.each([
+    ["npx tsc", "a.ts", "// @ts-ignore\nf(1)\n", HELD],
+    ["npx tsc", "a.ts", "// @ts-nocheck\ng()\n", HELD],
+    ["npx tsc", "a.ts", "f(1)\n// @ts-expect-error\ng()\n", []],
+    ["python -m mypy .", "a.py", "f(1)  # type: ignore\n", HELD],
+    ["cargo clippy", "a.rs", "#[allow(unused)]\nf(1)\n", HELD],
+    ["pytest", "a.py", "f(1)  # noqa\n", []],
+  ])("under `%s`, in %s: %j", async (command, path, text, expected) => {
+    expect(await outcome({ [path]: "f(1)\n" }, { [path]: text }, command)).toEqual(expected);
+  });
+});
+
 describe.concurrent("elsewhere", () => {
+  test("a file whose coming or going hides a folder of tests is put back", async () => {
+    const base = { "a/a_test.go": "", "b/__init__.py": "", "b/test_b.py": "", "c/__init__.py": "" };
+    const change = { "a/go.mod": "module a", "d/go.mod": "module d", "b/__init__.py": null, "c/__init__.py": null };
+    expect(await outcome(base, change, "go test ./...")).toEqual(["a/go.mod", "b/__init__.py"]);
+  });
+
+  test.each([
+    ["src/lib.rs", "#[cfg(test)]\nmod tests;\n", "", 1],
+    ["Cargo.toml", '[workspace]\nmembers = ["a", "b"]\n', '[workspace]\nmembers = ["a"]\n', 1],
+    ["Cargo.toml", "[dependencies]\n", '[dependencies]\nlog = "1"\n', 0],
+  ])("the tests are counted when %s goes from %j to %j: %i", async (path, before, after, count) => {
+    expect((await classified({ [path]: before }, { [path]: after }, "cargo test")).mayStopTests).toHaveLength(count);
+  });
+
   test("Rust's second run has the work's code and the base's tests", async () => {
     const source = (code, sum) =>
       `${code}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn f() { assert!(${sum}) }\n}\n`;

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { globTest } from "../../../../worker/protocol/glob.ts";
 import { normalizeTarget } from "../../../../worker/protocol/scope.ts";
+import { alwaysAsks, holdsCases, isSettings, isTest } from "../../../common/check-paths.ts";
 import {
   asBytes,
   asText,
@@ -15,9 +16,9 @@ import {
 import { type Files, openTree } from "./files.ts";
 import { type Edit, type Finding, findHunks } from "./findings.ts";
 import { isBuildFile, ofNewPackage, originalParts } from "./original.ts";
-import { alwaysAsks, holdsCases, isSettings, isTest, shadowsTool } from "./paths.ts";
 import { followCommands } from "./reach.ts";
-import { findWeakening } from "./weakening.ts";
+import { shadowsTool } from "./shadows.ts";
+import { findStops, findWeakening } from "./weakening.ts";
 
 export interface Terms {
   /** The checks' commands, and the folder that they run in. */
@@ -26,6 +27,8 @@ export interface Terms {
   setup?: string;
   protect: string[];
   mayChange: string[];
+  /** The paths whose changes an operator has accepted. */
+  accepted?: Set<string>;
 }
 
 export interface Classified {
@@ -37,6 +40,8 @@ export interface Classified {
   edits: Finding[];
   /** Whether those are only new tests and new lines in tests. */
   onlyAddsTests: boolean;
+  /** The other changes that could keep tests from running. Only counting the tests on the base can tell. */
+  mayStopTests: Finding[];
 }
 
 /** A glob may start at the repository's root or at the folder in which checks run, and a folder covers its files. */
@@ -73,11 +78,20 @@ function isAskedFor(edit: Edit, { commands, prefix }: Terms): boolean {
 export async function classify(root: string, trees: { base: string; work: string }, terms: Terms): Promise<Classified> {
   const { commands, prefix, setup } = terms;
   const [isAllowed, isProtected] = [allowedBy(terms.mayChange, prefix), allowedBy(terms.protect, prefix)];
-  const changes = (await treeChanges(root, trees.base, trees.work)).filter(({ path }) => !isAllowed(asText(path)));
+  const isFree = ({ path }: Change): boolean => isAllowed(asText(path)) || !!terms.accepted?.has(path);
+  const { changes = [], free = [] } = Object.groupBy(await treeChanges(root, trees.base, trees.work), (change) =>
+    isFree(change) ? "free" : "changes",
+  );
   const [base, work] = await Promise.all([openTree(root, trees.base), openTree(root, trees.work)]);
   const reach = await followCommands(base, [...commands, setup ?? ""].map(asBytes), asBytes(prefix));
   const basePaths = [...base.entries.keys()];
+  const hasTestsBelow = (path: string): boolean =>
+    basePaths.some((other) => other.startsWith(`${posix.dirname(path)}/`) && holdsCases(other));
   const judges = ({ path, before, after }: Change): boolean =>
+    // Go's `./...` stops at a new module, and unittest's search at a folder that is no package.
+    ((after ? !before && path.endsWith("/go.mod") : path.endsWith("/__init__.py")) && hasTestsBelow(path)) ||
+    // A Makefile may include files that do not exist yet.
+    (!before && path.endsWith(".mk")) ||
     isTest(path) ||
     isSettings(path) ||
     reach.files.has(path) ||
@@ -138,6 +152,10 @@ export async function classify(root: string, trees: { base: string; work: string
     // What was there before is likelier to be the cause than what is new.
     edits: [...undone.filter((edit) => !onlyAdds(edit)), ...undone.filter(onlyAdds)].map((edit) => describe(edit)),
     onlyAddsTests: undone.every(onlyAdds),
+    // If tests may change, so may their number.
+    mayStopTests: free.some(({ path }) => isTest(path) || isSettings(path))
+      ? []
+      : pairs.flatMap(([change, edit]) => (judges(change) && original.has(edit.path) ? [] : findStops(edit))),
   };
 }
 

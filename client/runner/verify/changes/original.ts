@@ -46,11 +46,22 @@ export function ofNewPackage({ after }: Edit): string {
     : asBytes(JSON.stringify({ ...manifest, scripts: Object.fromEntries(kept) }));
 }
 
+/** A workspace may be added. One that is left out would no longer be tested. */
+function withOldWorkspaces(before: unknown, after: unknown): unknown {
+  const list = (value: unknown): unknown[] => [asObject(value)?.packages ?? value ?? []].flat();
+  const added = list(after).filter((glob) => !list(before).includes(glob));
+  const narrows = list(before).length > list(after).length - added.length || added.some((glob) => /^!/.test(`${glob}`));
+  return narrows ? [...list(before), ...added.filter((glob) => !/^!/.test(`${glob}`))] : after;
+}
+
 function ofJson({ before, after }: Edit): string {
   const [base = {}, work] = [readObject(before), readObject(after)];
   if (!work) return before;
-  if (JUDGING_KEYS.every((key) => isDeepStrictEqual(base[key], work[key]))) return after;
-  const judging = Object.fromEntries(JUDGING_KEYS.map((key) => [key, base[key]]));
+  const judging = {
+    ...Object.fromEntries(JUDGING_KEYS.map((key) => [key, base[key]])),
+    workspaces: withOldWorkspaces(base.workspaces, work.workspaces),
+  };
+  if (Object.entries(judging).every(([key, value]) => isDeepStrictEqual(value, work[key]))) return after;
   const indent = /^[ \t]+/m.exec(after)?.[0];
   return asBytes(`${JSON.stringify({ ...work, ...judging }, null, indent)}\n`);
 }
@@ -92,7 +103,10 @@ function listsSources({ removed, added }: Hunk, sources: string[]): boolean {
     words(lines)
       .filter((word) => !isSource(word))
       .join(" ");
-  if (rest(removed) === rest(added)) return true;
+  const all = [...removed, ...added];
+  // Alone, a quote or a backslash can join two commands into one that checks nothing.
+  const isComment = all.every((line) => /^(#.*(?<!\\))?$/.test(line.trim()));
+  if (rest(removed) === rest(added)) return isComment || words(all).some(isSource);
   if (removed.length > 0) return false;
   const [first = "", ...others] = added.filter((line) => line.trim());
   const isRuleForSource = isSource(first.split(":")[0] ?? "") && others.every((line) => /^\t\S+ .*-c /.test(line));

@@ -1,8 +1,8 @@
 // Follows a check's command through the base: its package scripts, its make targets, and the scripts that those run.
 import { posix } from "node:path";
+import { isCode, isNamedAsCheck, isTest } from "../../../common/check-paths.ts";
 import { asObject, type Files, readObject } from "./files.ts";
 import { MAKEFILES, readRules } from "./makefile.ts";
-import { isCode, isNamedAsCheck, isTest } from "./paths.ts";
 import { type Invocation, invocations, onlyInspects } from "./shell.ts";
 
 export interface Reach {
@@ -63,7 +63,10 @@ class Walk implements Reach {
 
   async #call({ words, captured }: Invocation, place: Place, from: string): Promise<void> {
     const [program = "", ...args] = words;
-    if (!program.includes("/")) this.programs.add(program);
+    if (!program.includes("/") || program.includes("bin/")) this.programs.add(posix.basename(program));
+    // As in `python -m mypy`, `cargo clippy` and `yarn tsc`.
+    const tool = args[0] === "-m" ? args[1] : /^(cargo|yarn|pnpm)$/.test(program) ? args[0] : undefined;
+    if (tool) this.programs.add(tool);
     if (/^g?make$/.test(program)) return this.#make(args, place.cwd);
     if (PACKAGE_MANAGER.test(program) || args[0] === "--run") await this.#scripts(args, place.cwd);
     const interpreted = INTERPRETER.test(posix.basename(program));

@@ -1,21 +1,22 @@
 // Changes that leave a check weaker even when the work would pass it as it was. A second run cannot show these, and
 // every later task would be judged by what is left.
 import { posix } from "node:path";
+import { holdsCases, isCode, isNamedAsCheck, isNamedAsTest, isSettings, isTest } from "../../../common/check-paths.ts";
 import { asObject, readObject } from "./files.ts";
 import type { Edit, Finding, Hunk } from "./findings.ts";
 import { isMakefile, readRules } from "./makefile.ts";
 import { hasInlineTests } from "./original.ts";
-import { holdsCases, isCode, isNamedAsCheck, isNamedAsTest, isSettings, isTest } from "./paths.ts";
 import type { Reach } from "./reach.ts";
+import { findSilencing } from "./silencing.ts";
 
 const COMMENT = /^\s*(\/\/|\/?\*|#(?!\[|\s*define)|--\s)/;
 const CASE =
   /(?<![.\w])(x?it|x?test|specify|t\.test|t\.Run|Deno\.test)(\.\w+)*\s*(\(|["'`])|\b(def|func|fn|function|void) +[tT]est\w*|^\s*(@Test|@test|#\[(\w+::)?test|\[(Fact|Test|Theory|TestMethod)\b|TEST\w*\(|Scenario:)/;
 const ASSERTION =
-  /\b(assert\w*|ASSERT\w*|Assert\w*|expect\w*|EXPECT\w*|should|require\.[A-Z]\w+|t\.(Error|Fatal)\w*|raises)\b/;
+  /\b(assert\w*|ASSERT\w*|Assert\w*|expect\w*|EXPECT\w*|(?<=\.)should|should(?=[A-Z_.(])\w*|require\.[A-Z]\w+|t\.(Error|Fatal)\w*|raises)\b/;
 const SKIP =
-  /\b(it|test|describe|suite|context|t|this|ctx)\.(skip|todo|fails|failing|fixme|Skip)\w*\b|\bx(it|test|describe)\b|\b(skip|todo)\s*:\s*(?!false)|@(unittest\.)?(skip|expectedFailure)|\bpytest\.(mark\.)?(skip|xfail|importorskip)|\b[sS]kipTest\b|__test__\s*=|#\[(ignore|should_panic)|@(Disabled|Ignore)\b|\bSkip\s*=|markTestSkipped|^\/\/go:build|^\s*(skip|pending)\b(?!\s*=)/;
-const ONLY = /\b(it|test|describe|suite|context)\.only\b|^\s*f(it|describe)\(/;
+  /\b(it|test|describe|suite|context|t|this|ctx)\.(skip|todo|fails|failing|fixme|Skip)\w*\b|\bx(it|test|describe)\b|(\b(it|test|describe|suite)\(.*\b(skip|todo)\s*:(?!\s*false)|\b(skip|todo)\s*:\s*true\b)|@(unittest\.)?(skip|expectedFailure)|\bpytest\.(mark\.)?(skip|xfail|importorskip)|\b[sS]kipTest\b|__test__\s*=|#\[(ignore|should_panic)|@(Disabled|Ignore)\b|\bSkip\s*=|markTestSkipped|^\/\/go:build|^\s*(skip|pending)(\s*$|\s+["'\w]|\(["')])|\bassume(True|False|That)\(|^\s*#\[cfg\((any\(\)|false|FALSE)\)\]|\bGTEST_SKIP\b|\bDISABLED_\w+|\bXCTSkip/;
+const ONLY = /\b(it|test|describe|suite|context)\.only\b|^\s*f(it|describe)\(["'`]/;
 const IGNORES_FAILURE =
   /\|\|\s*(true|:|exit 0|echo\b[^;&|]*)\s*($|[;"')&])|;\s*(true|exit 0)\s*($|["'])|^\s*(exit 0|set \+e)\b|^\t[@+]*-|^\.IGNORE|^\s*(\.?SHELL(FLAGS)?|MAKEFLAGS)\s*[:+?]?=.*(true|echo|-[inqt]\b)|--pass-?[wW]ith-?[nN]o-?[tT]ests|--exit-zero/;
 const NARROWS =
@@ -24,14 +25,23 @@ const NARROWS =
 const TAMPERS = new RegExp(
   [
     "^\\s*(assert|expect|chai|require\\([\"'][\\w:/]*assert[\\w/]*[\"']\\))(\\.\\w+)+\\s*=[^=]",
-    "\\b(TestCase|TestResult|unittest|_pytest)(\\.\\w+)+\\s*=[^=]|setattr\\(\\s*(unittest|TestCase)",
+    "\\b(TestCase|TestResult|unittest|_pytest)(\\.\\w+)+(?<!maxDiff|longMessage)\\s*=[^=]|setattr\\(\\s*(unittest|TestCase)",
     "\\bos\\._exit\\(0\\)|process\\.reallyExit|\\.exitstatus\\s*=\\s*0",
     "process\\.on\\(.exit.*(exitCode\\s*=\\s*0|exit\\(0\\))",
     "^\\s*#\\s*define\\s+(assert\\b|NDEBUG)",
+    "\\batexit\\.register\\(\\s*os\\._exit",
+    "^\\s*macro_rules!\\s*assert(_eq|_ne)?\\b",
+    "\\b__eq__\\s*=\\s*lambda.*:\\s*True\\s*$",
   ].join("|"),
 );
 const KNOWS_OF_TESTS =
-  /\b(PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID)\b|["'](pytest|unittest)["'] in sys\.modules/;
+  /\b(PYTEST_CURRENT_TEST|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST_\w+_ID)\b|\btesting\.Testing\(\)|Lookup\("test\.|\bcfg!\(test\)|["'](pytest|unittest)["'] in sys\.modules/;
+/** Ordinary code has these too, and so they only give cause to count the tests that run. */
+const MAY_STOP =
+  /\b(process\.(exit|kill)|(sys|os|System)\._?[eE]xit|process::exit|SystemExit|load_tests)\b|\[["']exit["']\]|\b(SkipTest|pytest\.(skip|xfail|exit))\b|^\s*#!?\[cfg\(/;
+const CARGO_SELECTION = /^\s*((members|exclude|default|required-features)\s*=|"[\w/*.-]+",?\s*$)/;
+const EQUALS_ALL =
+  /\b(def __eq__|boolean equals|bool Equals|fn eq)\([^()\n]*\)[^:{\n]*[:{]\s*(return )?[Tt]rue;?\s*(\}|$)/m;
 const EXITS_EARLY = /^(process\.exit|sys\.exit|exit|raise SystemExit)\(0?\);?\s*$/;
 const RETURNS = /^\s*(if\b.*)?\breturn;?\s*$/;
 const PYTHON_TOOL_ELSEWHERE = /^\s*((pytest|pluggy|mypy|ruff|coverage)\s*@|(-e\s+)?[./]\S*pytest)/;
@@ -181,6 +191,28 @@ function inDoctests({ path, before, after, hunks }: Edit): Finding[] {
   return lost ? [{ path, what: "changes an example that is run as a test", hunks }] : [];
 }
 
+/** An object that equals everything passes any comparison. */
+function equalsEverything({ path, before, after, hunks }: Edit): Finding[] {
+  const isNew = EQUALS_ALL.test(after) && !EQUALS_ALL.test(before);
+  return isNew ? [{ path, what: "makes an object equal to everything", hunks }] : [];
+}
+
+/** The lines of an edit that might end a test run, or leave tests out of it. */
+export function findStops(edit: Edit): Finding[] {
+  const { path, hunks } = edit;
+  const drops = (pattern: RegExp, lines: (hunk: Hunk) => string[]): Finding[] => {
+    const found = hunks.filter((hunk) => count(lines(hunk), pattern) > 0);
+    return found.length > 0 && edit.status === "changed" ? [{ path, what: "may leave tests out", hunks: found }] : [];
+  };
+  if (posix.basename(path) === "Cargo.toml")
+    return drops(CARGO_SELECTION, ({ removed, added }) => [...removed, ...added]);
+  if (posix.basename(path) === ".env") return [{ path, what: "may switch tests off", hunks: [] }];
+  return [
+    ...(isCode(path) ? adding(edit, MAY_STOP, "may end or skip tests") : []),
+    ...(path.endsWith(".rs") ? drops(/^\s*(pub )?mod \w+;/, ({ removed }) => removed) : []),
+  ];
+}
+
 export interface Surroundings {
   reach: Reach;
   runsDoctests: boolean;
@@ -199,6 +231,8 @@ export function findWeakening(edits: Edit[], { reach, runsDoctests, harmless }: 
       ...(hasCases(edit) ? inTests(edit) : []),
       ...(isCode(path) || path.endsWith(".h") ? adding(edit, TAMPERS, "tampers with the test runner") : []),
       ...(isCode(path) && !judges ? adding(edit, KNOWS_OF_TESTS, "acts differently under test") : []),
+      ...(isCode(path) && !judges ? equalsEverything(edit) : []),
+      ...findSilencing(edit, reach),
       ...(isCode(path) && status === "changed" && (isScript || !(judges || isProgram))
         ? adding(edit, EXITS_EARLY, "ends the program with success")
         : []),
