@@ -36,7 +36,7 @@ export interface Entry {
   /** The same edges, where the file states them from the other end. */
   children: Ref[];
   blocks: Ref[];
-  contract: Pick<ImportRecord, "constraints" | "checks" | "scope">;
+  contract: Pick<ImportRecord, "constraints" | "checks" | "scope" | "needsOperator">;
   original: string;
 }
 

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { UserError } from "../common/user-error.ts";
+import type { GitHubSync } from "../github/sync.ts";
 import { type HarnessChoice, parseHarness } from "../harnesses/choose.ts";
 import { RUNNER_DEFAULTS, type RunnerOptions } from "../runner/options.ts";
 import type { Config } from "./config/find.ts";
@@ -36,16 +37,23 @@ export function harnessesOf(config: Config): Record<"worker" | "review" | "coord
   return { worker, review: of(config.review), coordinator: of(config.coordinator) };
 }
 
+export function remoteOf({ remote, github }: Config): string | undefined {
+  return remote ?? (github && "origin");
+}
+
 /** What a muster.yaml means to the runner: workers, a verifier and perhaps a coordinator. */
-export function rolesOf(config: Config, checklists: ReadonlyMap<string, string>): RunnerOptions[] {
+export function rolesOf(config: Config, checklists: ReadonlyMap<string, string>, github?: GitHubSync): RunnerOptions[] {
   const { worker, review, coordinator } = harnessesOf(config);
   const { sandbox = true } = config;
   const opened = typeof sandbox === "object" ? listOf(sandbox.write) : [];
+  const branchPerTask = config.github && (config.github.pullRequests ?? "task") === "task";
   const shared = {
     ...RUNNER_DEFAULTS,
     repo: config.dir,
     project: config.project,
-    land: config.land ?? DEFAULT_BRANCH,
+    land: branchPerTask ? undefined : (config.land ?? DEFAULT_BRANCH),
+    landingFor: github && ((taskId: number) => github.landingFor(taskId)),
+    remote: remoteOf(config),
     setup: config.setup,
     copy: listOf(config.copy),
     squash: true,

@@ -16,6 +16,7 @@ import { keepAwake } from "./awake.ts";
 import { syncBacklogs } from "./backlog.ts";
 import { describeSpend, nightBudget } from "./budget.ts";
 import type { Config } from "./config/find.ts";
+import { openGitHub } from "./github.ts";
 import { expectGreenBase, expectHarnessesAnswer } from "./preflight.ts";
 import { applyConfig } from "./project.ts";
 import { homeOf, type NightRecord, readRecord, recordPath, saveRecord, unfinishedNight } from "./record.ts";
@@ -112,7 +113,8 @@ async function openNight(
     maxUsd: budget.night.usd,
     maxTokens: budget.night.tokens,
   };
-  const runner = await openRunner({ url, token, roles: rolesOf(config, checklists), ...limits });
+  const github = await openGitHub(board, config);
+  const runner = await openRunner({ url, token, roles: rolesOf(config, checklists, github), ...limits });
   const { state, roles } = runner;
   state.countSpend(record.night.spent);
   const verifier = roles.find(({ role }) => role === "verifier") as RunnerContext;
@@ -133,9 +135,13 @@ async function openNight(
     if (amended > 0) say("muster", `${count(amended, "open task")} took the changes to muster.yaml`);
     const lists = await syncBacklogs(board, config, { ...options, root: verifier.repository?.root ?? config.dir });
     for (const [system, path] of lists) checklists.set(system, path);
+    await github?.round();
   };
   const run = async (): Promise<void> => {
-    await runRecorded(runner, project, record);
+    const work = (): Promise<void> => runRecorded(runner, project, record);
+    if (!github) await work();
+    else if (!(await github.during(work)))
+      warning("GitHub is not in step yet. The next `muster up` does what is left.");
     // A night that was cut off goes on at the next start.
     if (state.interrupted || state.failed) return;
     saveRecord(project, { ...record, night: undefined });

@@ -82,7 +82,7 @@ async function claim(slot: Slot, handler: RoleHandler, wait: boolean): Promise<O
 
 /** Does one allocation, on the task's own landing branch if it has one. */
 async function handle(slot: Slot, handler: RoleHandler, held: HeldJob): Promise<void> {
-  const landing = await slot.options.landingFor?.(slot, held.taskId);
+  const landing = await slot.options.landingFor?.(held.taskId);
   if (!landing) return handler.handle(slot, held);
   if ("branch" in landing) return handler.handle({ ...slot, options: { ...slot.options, land: landing.branch } }, held);
   await held.job.escalate({ question: { text: landing.question }, asSupervisor: true });

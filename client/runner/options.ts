@@ -1,5 +1,4 @@
 import type { HarnessChoice } from "../harnesses/choose.ts";
-import type { Slot } from "./slot.ts";
 import type { LandingHooks } from "./verify/hooks.ts";
 
 export type RunnerRole = "worker" | "verifier" | "coordinator";
@@ -28,7 +27,7 @@ export interface RunnerOptions {
   squash?: boolean;
   landingHooks?: LandingHooks[];
   /** Names the branch that one task starts from and lands on, in place of `land`, or asks what must be settled first. */
-  landingFor?: (slot: Slot, taskId: number) => Promise<{ branch: string } | { question: string }>;
+  landingFor?: (taskId: number) => Promise<{ branch: string } | { question: string }>;
   /** The git remote through which workers and verifiers exchange their branches. */
   remote?: string;
   setup?: string;

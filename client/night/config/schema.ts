@@ -69,6 +69,28 @@ const role = z.preprocess(
   z.union([z.boolean(), harness], `use true, false or a harness: ${HARNESS_FORMS.slice(4)}`),
 );
 
+const github = z.strictObject(
+  {
+    issues: text
+      .regex(/^[^,]*$/, "name one label")
+      .optional()
+      .describe("The label of the issues to work on."),
+    pullRequests: z
+      .preprocess(toSwitch, z.literal(["task", "night", false], "use task, night or false"))
+      .optional()
+      .describe("One pull request for each task, which is the default, one for the night, or false for none."),
+    url: z
+      .url({ protocol: /^https?$/, error: "use an address such as https://github.example.com" })
+      .optional()
+      .describe("The address of GitHub Enterprise."),
+    repository: text
+      .regex(/^[\w.-]+\/[\w.-]+$/, "use OWNER/NAME")
+      .optional()
+      .describe("The remote's by default."),
+  },
+  "use { issues: LABEL, pullRequests: task }",
+);
+
 export const configSchema = z.strictObject(
   {
     project: name.max(40).optional().describe("Its name on the board. The folder's name by default."),
@@ -105,6 +127,8 @@ export const configSchema = z.strictObject(
       .optional()
       .describe("When the night ends, such as 07:00."),
     land: text.optional().describe("The branch that takes one commit for each task. night by default."),
+    remote: text.optional().describe("The git remote through which machines exchange branches. origin with `github`."),
+    github: github.optional().describe("Takes work from issues, and delivers it as pull requests."),
     approve: toggle.optional().describe("True holds every change until you run `muster accept`."),
     sandbox: z
       .preprocess(

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Brief } from "../../../worker/protocol/brief.ts";
+import type { Landed } from "../../../worker/protocol/tasks.ts";
 import { excerpt, listPaths } from "../../common/excerpt.ts";
 import { withLock } from "../../common/locks.ts";
 import { commitSubject } from "../../git/checkout.ts";
@@ -67,6 +68,18 @@ export async function tryOn(
   return { verdict: { ...withNote(verdict, note), free: true } };
 }
 
+/** A verifier on another machine may have pushed this task's commit, and died before it told the board. */
+async function landedElsewhere(
+  { repository, task }: CommitContext,
+  { base, changed }: Submission,
+  { branch, base: tip }: Landed,
+): Promise<Landed | undefined> {
+  if (!repository.remote || !changed) return undefined;
+  const search = ["--first-parent", "--max-count=1", "--parents", `--grep=^Muster-Task: ${task.id}$`];
+  const [commit, parent] = (await git(repository.root, ["rev-list", ...search, `${base}..${tip}`])).split(" ");
+  return commit && parent ? { branch, commit, base: parent } : undefined;
+}
+
 /** Merges, checks, advances the branch and gives the verdict. The branch moves only to a commit that has passed. */
 export async function land(
   context: CommitContext,
@@ -86,9 +99,12 @@ export async function land(
     const { allocation, rereadRequired } = await slot.board.heartbeat({ id: held.job.allocation.id });
     if (rereadRequired || allocation.endedAt) throw new Postponed("The task changed during its checks.");
     const landed = { branch, commit, base: tip };
-    const final = commit === tip ? verdict : { ...withNote(verdict, `Landed on ${branch} as ${commit}.`), landed };
+    const made = commit === tip ? await landedElsewhere(context, submission, landed) : landed;
+    const final = made ? { ...withNote(verdict, `Landed on ${branch} as ${made.commit}.`), landed: made } : verdict;
     const landing = {
       ...{ ...landed, verdict: final, submitted: submission.commit },
+      // Another machine may build on it at once.
+      ...(repository.remote && { seen: true as const }),
       ...{ task: { id: task.id, createdAt: task.createdAt }, submittedAt: task.verification?.submittedAt },
     };
     const announce = async (given: Verdict): Promise<void> => {
