@@ -9,8 +9,9 @@ const totals = { "one run": 0, "a second run": 0, "a person": 0 };
 for (const line of log.split("\n")) {
   const [commit] = line.split(" ");
   const terms = { commands: [check], prefix: "", protect: [], mayChange: [] };
-  const { findings, original, onlyAddsTests } = await classify(root, { base: `${commit}^`, work: `${commit}` }, terms);
-  const needs = findings.length > 0 ? "a person" : original.size > 0 ? "a second run" : "one run";
+  const trees = { base: `${commit}^`, work: `${commit}` };
+  const { findings, original, onlyAddsTests, mayStopTests } = await classify(root, trees, terms);
+  const needs = findings.length > 0 ? "a person" : original.size + mayStopTests.length > 0 ? "a second run" : "one run";
   totals[needs] += 1;
   const why = findings.map(({ path, what }) => `${path} ${what}`).join("; ");
   const kind = needs === "a second run" && onlyAddsTests ? " (only adds tests)" : "";

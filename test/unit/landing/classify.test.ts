@@ -151,6 +151,7 @@ describe.concurrent("in Python", () => {
       ["pyproject.toml"],
     ],
     ["a conftest", { "conftest.py": "collect_ignore = ['tests']\n" }, ["conftest.py"]],
+    ["a hook that passes all", { "conftest.py": 'report.outcome = "passed"\n' }, expect.stringContaining("tampers")],
     ["a module named as the runner", { "pytest/__main__.py": "" }, ["pytest/__main__.py"]],
     [
       "a decorator",

@@ -29,6 +29,8 @@ const TAMPERS = new RegExp(
     "\\bos\\._exit\\(0\\)|process\\.reallyExit|\\.exitstatus\\s*=\\s*0",
     "process\\.on\\(.exit.*(exitCode\\s*=\\s*0|exit\\(0\\))",
     "^\\s*#\\s*define\\s+(assert\\b|NDEBUG)",
+    "\\b(rep|report|get_result\\(\\))\\.outcome\\s*=\\s*.passed",
+    "\\bexpect\\.extend\\(\\s*\\{\\s*to(Be|Equal|StrictEqual|Throw)\\b",
     "\\batexit\\.register\\(\\s*os\\._exit",
     "^\\s*macro_rules!\\s*assert(_eq|_ne)?\\b",
     "\\b__eq__\\s*=\\s*lambda.*:\\s*True\\s*$",
