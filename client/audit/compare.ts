@@ -1,6 +1,6 @@
+import { canonical } from "../../worker/protocol/canonical.ts";
 import { eachPage, type ReadPage } from "../sdk/pages.ts";
 import type { Finding } from "./findings.ts";
-import { stable } from "./identity.ts";
 
 type Key = string | number;
 
@@ -28,7 +28,9 @@ function difference(served: object, rebuilt: object | undefined): string | undef
   if (!rebuilt) return "is on the board, but not in the log";
   const fields = Object.entries(rebuilt).flatMap(([field, logged]) => {
     const stored = (served as Record<string, unknown>)[field];
-    return stable(stored) === stable(logged) ? [] : `${field} ${shown(stored)} where the log has ${shown(logged)}`;
+    return canonical(stored) === canonical(logged)
+      ? []
+      : `${field} ${shown(stored)} where the log has ${shown(logged)}`;
   });
   return fields.length > 0 ? `has ${fields.join(", and ")}` : undefined;
 }

@@ -1,20 +1,20 @@
+import { canonical } from "../../worker/protocol/canonical.ts";
 import type { Json } from "../../worker/protocol/common.ts";
 import type { Check, Op } from "../../worker/protocol/contract.ts";
 import type { TaskRecord } from "../../worker/protocol/tasks.ts";
 import type { Breaches } from "./findings.ts";
-import { stable } from "./identity.ts";
 import type { Ledger } from "./ledger.ts";
 
 function holds(actual: Json | undefined, op: Op = "eq", wanted?: Json): boolean {
   if (actual === undefined || actual === null) return false;
   const among = (list: Json | undefined, item: Json | undefined): boolean =>
-    Array.isArray(list) && list.map(stable).includes(stable(item));
+    Array.isArray(list) && list.map(canonical).includes(canonical(item));
   const comparable = typeof actual === typeof wanted && ["number", "string"].includes(typeof actual);
   const [a, b] = [actual, wanted] as [string, string];
   const results: Record<Op, boolean> = {
     exists: true,
-    eq: stable(a) === stable(b),
-    ne: stable(a) !== stable(b),
+    eq: canonical(a) === canonical(b),
+    ne: canonical(a) !== canonical(b),
     gt: comparable && a > b,
     gte: comparable && a >= b,
     lt: comparable && a < b,

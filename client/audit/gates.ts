@@ -1,6 +1,7 @@
+import { canonical } from "../../worker/protocol/canonical.ts";
 import { scopePrefix } from "../../worker/protocol/scope.ts";
 import type { AllocationGate, TaskRecord } from "../../worker/protocol/tasks.ts";
-import { folded, stable } from "./identity.ts";
+import { folded } from "./identity.ts";
 import type { Ledger } from "./ledger.ts";
 
 export function isOutOfMoney({ spent, contract: { budget } }: TaskRecord): boolean {
@@ -19,7 +20,7 @@ export function overlap(one: TaskRecord, other: TaskRecord): boolean {
 function lookAlike(one: TaskRecord, other: TaskRecord): boolean {
   if (one.project !== other.project) return false;
   if (one.dedupKey !== null && other.dedupKey !== null) return one.dedupKey === other.dedupKey;
-  return folded(one.title) === folded(other.title) && stable(one.contract.input) === stable(other.contract.input);
+  return folded(one.title) === folded(other.title) && canonical(one.contract.input) === canonical(other.contract.input);
 }
 
 /** The gates that hold a task at the time `now`. */

@@ -1,8 +1,9 @@
 import { ADMIN } from "../../worker/protocol/agents.ts";
+import { canonical } from "../../worker/protocol/canonical.ts";
 import type { Budget } from "../../worker/protocol/contract.ts";
 import { isOpen, type TaskRecord } from "../../worker/protocol/tasks.ts";
 import type { Breaches } from "./findings.ts";
-import { demands, folded, stable } from "./identity.ts";
+import { demands, folded } from "./identity.ts";
 import type { EventOf, Ledger } from "./ledger.ts";
 import type { Tasks } from "./tasks.ts";
 
@@ -39,7 +40,7 @@ function haveEqualTerms(tasks: Tasks, twin: TaskRecord, task: TaskRecord): boole
     // An operator's key says that other words mean the same work.
     const work = subject.dedupKey !== null && subject.proposedBy === ADMIN ? ADMIN : [folded(title), folded(outcome)];
     const own = [work, twin.status === "done" || budget, scope, watch, protect, mayChange, input, once];
-    return stable([own, parent, origin, dependsOn, notBefore, dueAt, requires, project]);
+    return canonical([own, parent, origin, dependsOn, notBefore, dueAt, requires, project]);
   };
   const keptToBudget = Object.entries(twin.spent).every(
     ([measure, used]) => used <= (task.contract.budget[measure as keyof Budget] ?? Infinity),

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import writeAtomically from "write-file-atomic";
 
 export function readIfPresent(path: string): string | undefined {
   try {
@@ -13,7 +14,6 @@ export function readIfPresent(path: string): string | undefined {
 /** Writes a file that only this user can read, whole or not at all. */
 export function writePrivate(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const partial = `${path}.${process.pid}.partial`;
-  writeFileSync(partial, text, { mode: 0o600 });
-  renameSync(partial, path);
+  // A hook writes on every tool call, and cannot wait for the disk.
+  writeAtomically.sync(path, text, { mode: 0o600, fsync: false });
 }

@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { accessSync, constants, createWriteStream, mkdirSync, statSync } from "node:fs";
+import { createWriteStream, mkdirSync } from "node:fs";
 import { delimiter, dirname, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
+import which from "which";
 import { sleep } from "../sdk/time.ts";
 import { Transcript } from "./excerpt.ts";
 import { isRunning } from "./running.ts";
@@ -47,19 +48,13 @@ const LOGGED_CHARS = 20_000_000;
 /** Holds the program back until its watcher is in place. The words are the shell's arguments, and never its script. */
 const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
 
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 /** The file that a program's name stands for. */
 export function locate(program: string, { cwd, env }: Pick<ProcessOptions, "cwd" | "env">): string {
-  const folders = program.includes("/") ? [""] : (env.PATH ?? "").split(delimiter);
-  const found = folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
+  const path = (env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => resolve(cwd, folder))
+    .join(delimiter);
+  const found = which.sync(program.includes("/") ? resolve(cwd, program) : program, { path, nothrow: true });
   if (found) return found;
   const advice = /\s/.test(program) ? " Give the program and its arguments as separate words." : "";
   throw new LaunchError(`Cannot start ${program}: it was not found, or is not executable.${advice}`);

@@ -1,11 +1,7 @@
-import { spawn } from "node:child_process";
+import open from "open";
 import { SIGN_IN_ROUTES, type SignInLink } from "../../worker/protocol/sign-in.ts";
 import { send } from "../sdk/transport.ts";
 
-const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
-  darwin: ["open"],
-  win32: ["rundll32", "url.dll,FileProtocolHandler"],
-};
 /** An opener that is still running after this long has become the browser. */
 const OPENER_MS = 2_000;
 
@@ -17,12 +13,10 @@ export async function signInLink({ url, token }: { url: string; token: string })
 }
 
 /** Opens an address in `$BROWSER` or the default browser, and says whether that seemed to work. */
-export function openBrowser(url: string): Promise<boolean> {
-  const [program = "xdg-open", ...args] = process.env.BROWSER
-    ? [process.env.BROWSER]
-    : (OPENERS[process.platform] ?? []);
-  const child = spawn(program, [...args, url], { stdio: "ignore", detached: true });
-  child.unref();
+export async function openBrowser(url: string): Promise<boolean> {
+  const { BROWSER } = process.env;
+  const child = await open(url, BROWSER ? { app: { name: BROWSER } } : {}).catch(() => undefined);
+  if (!child || child.exitCode !== null) return child?.exitCode === 0;
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, OPENER_MS, true);
     const end = (opened: boolean): void => {

@@ -1,8 +1,22 @@
-import { type SQL, sql } from "drizzle-orm";
+import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import { keyFreed } from "../rules/effects.ts";
 import type { EffectRow } from "../rules/model.ts";
 import { inProject } from "./projects/settings.ts";
-import { allOf, asJson, assignments, commas, each, first, insertRows, type Query, raw, rowsOf } from "./query.ts";
+import {
+  allOf,
+  asJson,
+  assignments,
+  build,
+  commas,
+  each,
+  first,
+  insertRows,
+  type Query,
+  raw,
+  rowsOf,
+  run,
+  select,
+} from "./query.ts";
 import { effects } from "./schema/work.ts";
 
 const HOLDS_KEY = raw("onceKey is not null and happened is not 0");
@@ -14,7 +28,12 @@ export const AWAITED_EFFECTS = `select e.id, e.taskId from refused_effects r cro
   where r.taskId = t.id and +e.taskId != t.id and +e.happened is null`;
 
 export function effectsById(ids: number[]): Query<EffectRow[]> {
-  return rowsOf(effects, sql`select * from effects where id in (${each(ids)})`);
+  return select(
+    build
+      .select()
+      .from(effects)
+      .where(inArray(effects.id, sql`(${each(ids)})`)),
+  );
 }
 
 /** An effect whose task was pruned, or was lost in a restore. */
@@ -63,7 +82,7 @@ export function effectsUnchanged(loaded: EffectRow[]): SQL {
 }
 
 export function storeSettlement({ id, taskId, onceKey, happened, result, settledAt, settledBy }: EffectRow): SQL[] {
-  const stored = sql`update effects set ${commas(assignments(effects, { happened, result, settledAt, settledBy }))} where id = ${id}`;
+  const stored = run(build.update(effects).set({ happened, result, settledAt, settledBy }).where(eq(effects.id, id)));
   if (happened || onceKey === null) return [stored];
   // Whoever was refused its key must not finish in the belief that the change was made.
   const reason = keyFreed(onceKey);

@@ -1,6 +1,6 @@
-import { type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, gte, lt, type SQL, sql } from "drizzle-orm";
 import type { Facts } from "../rules/model.ts";
-import { allOf, each, first, insertRows, mapQuery, type Query, rowsOf } from "./query.ts";
+import { build, each, first, insertRows, mapQuery, type Query, rowsOf, select } from "./query.ts";
 import { facts } from "./schema/work.ts";
 
 export type FactRow = typeof facts.$inferSelect;
@@ -29,7 +29,7 @@ export function checkedFacts(taskIds: SQL): Query<CheckedFacts> {
 }
 
 export function factByKey(key: string): Query<FactRow | undefined> {
-  return first(rowsOf(facts, sql`select * from facts where key = ${key}`));
+  return first(select(build.select().from(facts).where(eq(facts.key, key))));
 }
 
 export function factVersionIs(key: string, version: number | null): SQL {
@@ -47,9 +47,9 @@ export function storeFact(fact: FactRow): SQL[] {
 
 export function factPage(filter: { prefix?: string; after?: string }, limit: number): Query<FactRow[]> {
   const { prefix, after } = filter;
-  const where = allOf(
-    prefix !== undefined && sql`key >= ${prefix} and key < ${`${prefix}\u{10FFFF}`}`,
-    after !== undefined && sql`key > ${after}`,
+  const where = and(
+    prefix === undefined ? undefined : and(gte(facts.key, prefix), lt(facts.key, `${prefix}\u{10FFFF}`)),
+    after === undefined ? undefined : gt(facts.key, after),
   );
-  return rowsOf(facts, sql`select * from facts where ${where} order by key limit ${limit}`);
+  return select(build.select().from(facts).where(where).orderBy(facts.key).limit(limit));
 }

@@ -2,7 +2,7 @@ import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Imported, ImportUpdate } from "../protocol/operations/imports.ts";
 import type { Source } from "../protocol/tasks.ts";
 import type { ImportRow, KnownImport, OriginalRow } from "../rules/imports.ts";
-import { asJson, build, each, insertRows, type Query, rowsOf, select } from "./query.ts";
+import { asJson, build, each, insertRows, type Query, rowsOf, run, select } from "./query.ts";
 import { imports, originals } from "./schema/imports.ts";
 import { tasks } from "./schema/tasks.ts";
 
@@ -41,7 +41,16 @@ export function importUpdates(updates: ImportUpdate[]): SQL {
 
 /** Once all its children have come, a task that is `proposed` is so for some other reason. */
 export function releaseHolds(taskIds: number[]): SQL[] {
-  return taskIds.length > 0 ? [sql`update imports set held = 0 where taskId in (${each(taskIds)})`] : [];
+  return taskIds.length > 0
+    ? [
+        run(
+          build
+            .update(imports)
+            .set({ held: false })
+            .where(inArray(imports.taskId, sql`(${each(taskIds)})`)),
+        ),
+      ]
+    : [];
 }
 
 export function importWrites(rows: ImportRow[], parts: OriginalRow[]): SQL[] {

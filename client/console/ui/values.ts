@@ -1,3 +1,4 @@
+import { canonical } from "../../../worker/protocol/canonical.ts";
 import type { Json } from "../../sdk/index.ts";
 
 export function textBoxes(within: Element): (HTMLInputElement | HTMLTextAreaElement)[] {
@@ -59,12 +60,6 @@ export function valueText(value: Json | undefined): string {
   return typeof value === "string" && value.trim() !== "" && parseValue(value) === value
     ? value
     : JSON.stringify(value);
-}
-
-function canonical(value: unknown): string {
-  return JSON.stringify(value ?? null, (_, item) =>
-    item?.constructor === Object ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
 }
 
 /** The fields of `after` that differ from `before`, so that a form never writes over what it did not touch. */

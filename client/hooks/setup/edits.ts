@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import writeAtomically from "write-file-atomic";
 import { readIfPresent } from "../../common/private-files.ts";
 import { UserError } from "../../common/user-error.ts";
 import { realPath } from "../workspace.ts";
@@ -81,9 +82,7 @@ export class Changes {
 
 function replaceFile(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  const partial = `${path}.${process.pid}.partial`;
-  writeFileSync(partial, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode });
-  renameSync(partial, path);
+  writeAtomically.sync(path, text);
 }
 
 function removeIfEmpty(folder: string): void {

@@ -1,11 +1,11 @@
-import { type SQL, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import type { Cursor } from "../../protocol/agents.ts";
 import type { BoardEvent } from "../../protocol/events.ts";
 import { withLaterFields } from "../../rules/log.ts";
 import { iso } from "../../rules/values.ts";
 import { inProject } from "../projects/settings.ts";
-import { allOf, mapQuery, plainRows, type Query, raw, rowsOf, scalar } from "../query.ts";
-import { events } from "../schema/board.ts";
+import { allOf, build, mapQuery, type Query, raw, run, scalar, select } from "../query.ts";
+import { cursors, events } from "../schema/board.ts";
 
 /** A filter by type or project alone has no index, so one read looks at this many events and moves `next` past them. */
 const EVENTS_SCANNED = 10_000;
@@ -30,10 +30,7 @@ export function standingOf(seq: SQL, taskId?: number): Query<Standing> {
 }
 
 function eventsWhere(where: SQL, limit: number): Query<BoardEvent[]> {
-  const rows = rowsOf<typeof events.$inferSelect>(
-    events,
-    sql`select * from events where ${where} order by seq limit ${limit}`,
-  );
+  const rows = select(build.select().from(events).where(where).orderBy(events.seq).limit(limit));
   return mapQuery(rows, (found) =>
     found.map(({ at, taskId, ...event }) =>
       withLaterFields({ ...event, at: iso(at), taskId: taskId ?? undefined } as BoardEvent),
@@ -75,10 +72,24 @@ export function cursorPosition(agent: SQL, name: string, unsaved: SQL = LOG_STAR
 }
 
 export function cursorsOf(agent: SQL): Query<Cursor[]> {
-  return plainRows(sql`select name, seq from cursors where agent = ${agent} order by name`);
+  return select(
+    build
+      .select({ name: cursors.name, seq: cursors.seq })
+      .from(cursors)
+      .where(eq(cursors.agent, agent))
+      .orderBy(cursors.name),
+  );
 }
 
 export function advanceCursor(agent: string, { name, seq }: Cursor): SQL {
-  return sql`insert into cursors (agent, name, seq) values (${agent}, ${name}, ${seq})
-    on conflict do update set seq = excluded.seq where excluded.seq > seq`;
+  return run(
+    build
+      .insert(cursors)
+      .values({ agent, name, seq })
+      .onConflictDoUpdate({
+        target: [cursors.agent, cursors.name],
+        set: { seq },
+        setWhere: sql`${cursors.seq} < ${seq}`,
+      }),
+  );
 }

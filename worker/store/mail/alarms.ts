@@ -1,23 +1,37 @@
-import { type SQL, sql } from "drizzle-orm";
+import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import type { Alarm } from "../../protocol/chains.ts";
 import type { Raised, Suspects } from "../../rules/mail/chains/alarms.ts";
 import { DELIVERY_MS, type Period } from "../../rules/mail/chains/tally.ts";
 import { iso } from "../../rules/values.ts";
-import { allOf, asJson, each, first, int, mapQuery, plainRows, type Query, raw, rowsOf } from "../query.ts";
+import {
+  allOf,
+  asJson,
+  build,
+  each,
+  first,
+  int,
+  mapQuery,
+  plainRows,
+  type Query,
+  raw,
+  rowsOf,
+  run,
+  select,
+} from "../query.ts";
 import { alarms } from "../schema/mail.ts";
 import { SENDS, TALLIED, within } from "./tallies.ts";
 
 const CHAINS_LINKED = 10;
 const LISTED = 100;
 
-function alarmRows(statement: SQL): Query<Alarm[]> {
-  return mapQuery(rowsOf<typeof alarms.$inferSelect>(alarms, statement), (rows) =>
+function presented(query: Query<(typeof alarms.$inferSelect)[]>): Query<Alarm[]> {
+  return mapQuery(query, (rows) =>
     rows.map(({ key: _key, ...row }) => ({ ...row, raisedAt: iso(row.raisedAt), closedAt: iso(row.closedAt) })),
   );
 }
 
 export function alarmById(id: number): Query<Alarm | undefined> {
-  return first(alarmRows(sql`select * from alarms where id = ${id}`));
+  return first(presented(select(build.select().from(alarms).where(eq(alarms.id, id)))));
 }
 
 /** The latest that were raised in the period, and the alarms that are still open. */
@@ -25,12 +39,18 @@ export function alarmsIn({ since, until }: Period): Query<Alarm[]> {
   const raised = (level: Alarm["level"]): SQL => sql`select * from (select * from alarms indexed by alarms_raised
     where level = ${level} and raisedAt >= ${since} and raisedAt < ${until} order by raisedAt desc limit ${LISTED})`;
   const open = sql`select * from (select * from alarms indexed by alarms_open where level = 'alarm' and closedAt is null order by id desc limit ${LISTED})`;
-  return alarmRows(sql`${raised("alarm")} union ${raised("note")} union ${open} order by id desc`);
+  return presented(rowsOf(alarms, sql`${raised("alarm")} union ${raised("note")} union ${open} order by id desc`));
 }
 
 export function keysRaised(keys: string[]): Query<string[]> {
-  return mapQuery(plainRows<{ key: string }>(sql`select key from alarms where key in (${each(keys)})`), (rows) =>
-    rows.map(({ key }) => key),
+  return mapQuery(
+    select(
+      build
+        .select({ key: alarms.key })
+        .from(alarms)
+        .where(inArray(alarms.key, sql`(${each(keys)})`)),
+    ),
+    (rows) => rows.map(({ key }) => key),
   );
 }
 
@@ -64,5 +84,5 @@ export function alarmIsOpen(id: number): SQL {
 }
 
 export function closeAlarm(id: number, now: number): SQL {
-  return sql`update alarms set closedAt = ${now} where id = ${id}`;
+  return run(build.update(alarms).set({ closedAt: now }).where(eq(alarms.id, id)));
 }

@@ -1,6 +1,7 @@
-import { type SQL, sql } from "drizzle-orm";
+import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import { heldKey } from "../../rules/mail/brakes.ts";
-import { first, plainRows, type Query, raw } from "../query.ts";
+import { build, first, plainRows, type Query, raw, run } from "../query.ts";
+import { chains, deliveries, messages } from "../schema/mail.ts";
 import { LAST_MESSAGE_ID } from "./messages.ts";
 
 function heldIn(chainId: number): SQL {
@@ -26,8 +27,18 @@ export function stillHolds(chainId: number, count: number): SQL {
 
 function post(ids: SQL, now: number): SQL[] {
   return [
-    sql`update deliveries set postedAt = ${now} where messageId in (${ids})`,
-    sql`update messages set heldBy = null where id in (${ids})`,
+    run(
+      build
+        .update(deliveries)
+        .set({ postedAt: now })
+        .where(inArray(deliveries.messageId, sql`(${ids})`)),
+    ),
+    run(
+      build
+        .update(messages)
+        .set({ heldBy: null })
+        .where(inArray(messages.id, sql`(${ids})`)),
+    ),
   ];
 }
 
@@ -39,17 +50,23 @@ function closeHeldAlarm(chainId: number, now: number): SQL {
 export function releaseChain(chainId: number, now: number): SQL[] {
   return [
     ...post(heldIn(chainId), now),
-    sql`update chains set held = 0, releasedAfter = ${raw(LAST_MESSAGE_ID)} where id = ${chainId}`,
+    run(
+      build
+        .update(chains)
+        .set({ held: false, releasedAfter: raw(LAST_MESSAGE_ID) })
+        .where(eq(chains.id, chainId)),
+    ),
     closeHeldAlarm(chainId, now),
   ];
 }
 
 /** The chain keeps its counts, so if it goes on as before it is held and raised again. */
 export function dropChain(chainId: number, now: number): SQL[] {
+  const held = sql`(${heldIn(chainId)})`;
   return [
-    sql`update deliveries set owesReply = 0 where messageId in (${heldIn(chainId)})`,
-    sql`update messages set heldBy = null, droppedAt = ${now} where id in (${heldIn(chainId)})`,
-    sql`update chains set held = 0 where id = ${chainId}`,
+    run(build.update(deliveries).set({ owesReply: false }).where(inArray(deliveries.messageId, held))),
+    run(build.update(messages).set({ heldBy: null, droppedAt: now }).where(inArray(messages.id, held))),
+    run(build.update(chains).set({ held: false }).where(eq(chains.id, chainId))),
     closeHeldAlarm(chainId, now),
   ];
 }

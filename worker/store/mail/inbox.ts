@@ -1,7 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
 import { chainOf } from "../../rules/mail/model.ts";
 import type { Delivered } from "../../rules/mail/turns.ts";
-import { each, mapQuery, type Query, raw, scalar } from "../query.ts";
+import { build, each, mapQuery, type Query, raw, run, scalar } from "../query.ts";
+import { deliveries, turns } from "../schema/mail.ts";
 import { HEAD, MAIL_COUNTED } from "../session.ts";
 import { tasksHeldBy } from "../tasks/family.ts";
 import { MESSAGE, messageRows } from "./messages.ts";
@@ -66,7 +67,12 @@ export function stillUnread(agent: string, ids: number[]): SQL {
 }
 
 export function markRead(agent: string, ids: number[], now: number): SQL {
-  return sql`update deliveries set readAt = ${now}, readSeq = ${raw(HEAD)} where ${these(agent, ids)}`;
+  return run(
+    build
+      .update(deliveries)
+      .set({ readAt: now, readSeq: raw(HEAD) })
+      .where(these(agent, ids)),
+  );
 }
 
 export function lastAllocationOf(agent: SQL): SQL {
@@ -74,7 +80,18 @@ export function lastAllocationOf(agent: SQL): SQL {
 }
 
 export function openTurn(agent: SQL, opener: Delivered, now: number): SQL {
-  return sql`insert into turns (agent, messageId, chainId, sender, kind, counted, busy, openedAt, lastAllocationId, sent)
-    values (${agent}, ${opener.id}, ${chainOf(opener)}, ${opener.sender}, ${opener.kind}, ${Number(opener.counted)},
-      exists (${tasksHeldBy(agent)}), ${now}, ${lastAllocationOf(agent)}, '{}')`;
+  return run(
+    build.insert(turns).values({
+      agent,
+      messageId: opener.id,
+      chainId: chainOf(opener),
+      sender: opener.sender,
+      kind: opener.kind,
+      counted: opener.counted,
+      busy: sql`exists (${tasksHeldBy(agent)})`,
+      openedAt: now,
+      lastAllocationId: lastAllocationOf(agent),
+      sent: {},
+    }),
+  );
 }

@@ -1,15 +1,15 @@
-import { type SQL, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import type { AllocationRow, TaskRow } from "../../rules/model.ts";
 import type { Counters } from "../../rules/present.ts";
 import { inProject } from "../projects/settings.ts";
-import { allOf, first, mapQuery, type Query, raw, rowsOf } from "../query.ts";
+import { allOf, build, first, mapQuery, type Query, raw, rowsOf, select } from "../query.ts";
 import { allocations } from "../schema/work.ts";
 import { tasksHeldBy } from "../tasks/family.ts";
 
 export type ListedAllocation = AllocationRow & Counters & Pick<TaskRow, "title" | "status" | "budget">;
 
 export function allocationById(id: number): Query<AllocationRow | undefined> {
-  return first(rowsOf(allocations, sql`select * from allocations where id = ${id}`));
+  return first(select(build.select().from(allocations).where(eq(allocations.id, id))));
 }
 
 export function allocationPage(
