@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import * as z from "zod";
+import { withoutAbsentFields } from "../../worker/runtime/nulls.ts";
 
 /** Text that has broken SQL, FTS, JSON paths, globs, templates or plain objects somewhere. */
 const AWKWARD = [
@@ -112,7 +113,7 @@ function withValueAt(value, [key, ...rest], replacement) {
   return copy;
 }
 
-/** The same with one value made wrong, removed or added, so that the schema refuses it. */
+/** The same with one value made wrong, removed or added, so that the schema refuses it. A null may stand for no value. */
 export function brokenInput(schema, known) {
   const extraFields = [...Object.keys(schema.shape), "constraint"].map((field) => [field]);
   return awkwardInput(schema, known)
@@ -121,5 +122,5 @@ export function brokenInput(schema, known) {
         .tuple(fc.constantFrom(...pathsIn(input), ...extraFields), fc.constantFrom(undefined, ...WRONG))
         .map(([path, wrong]) => JSON.parse(JSON.stringify(withValueAt(input, path, wrong)))),
     )
-    .filter((input) => !schema.safeParse(input).success);
+    .filter((input) => !schema.safeParse(withoutAbsentFields(schema, input)).success);
 }

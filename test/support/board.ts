@@ -1,8 +1,9 @@
-import { applyD1Migrations, createExecutionContext, reset, waitOnExecutionContext } from "cloudflare:test";
+import { createExecutionContext, waitOnExecutionContext } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, onTestFinished } from "vitest";
 import { createClient, isRefusal, operations } from "../../client/sdk/index.ts";
 import { createApp } from "../../worker/transport/app.ts";
+import { emptyStorage } from "./empty-storage.ts";
 
 // Far enough ahead that the doorbell's alarm, which runs on the real clock, never fires in a test.
 const START = Date.parse("2100-01-04T09:00:00Z");
@@ -27,25 +28,35 @@ const settle = () => Promise.all(executions.splice(0).map(waitOnExecutionContext
 export async function newBoard({ policy, services = {}, secrets = {} } = {}) {
   // A test may replace its board, whose doorbell must first fall silent.
   await settle();
-  await reset();
-  await applyD1Migrations(env.DB, env.MIGRATIONS);
+  await emptyStorage();
   const clock = {
     now: START,
     advance(seconds) {
       clock.now += seconds * 1000;
     },
   };
-  const app = createApp({ now: () => clock.now, ...services });
-  onTestFinished(settle);
+  // All boards share one database. A request or a loop that outlives its test must not write to the next test's.
+  let finished = false;
+  const shared = services.db ?? env.DB;
+  const db = {
+    prepare: (sql) => shared.prepare(sql),
+    batch: (statements) => (finished ? new Promise(() => {}) : shared.batch(statements)),
+  };
+  const app = createApp({ now: () => clock.now, ...services, db });
+  onTestFinished(async () => {
+    await settle();
+    finished = true;
+  });
 
   const fetch = async (url, init) => {
+    if (finished) throw new Error("This board's test has ended.");
     const execution = createExecutionContext();
     const response = await app.fetch(
       new Request(new URL(url, "http://board.test"), init),
       { ...env, ...secrets },
       execution,
     );
-    executions.push(execution);
+    if (!finished) executions.push(execution);
     return response;
   };
   const connect = (token, options) =>

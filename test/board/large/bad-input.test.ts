@@ -19,7 +19,7 @@ async function exchange(board, operation, { role = operation.roles[0], path, que
   board.cost();
   const response = await board.fetch((path ?? operation.path.replace(/\{\w+\}/g, "1")) + query, {
     method: operation.method,
-    headers: { authorization: `Bearer ${board.agents[role].token}`, ...headers },
+    headers: { authorization: `Bearer ${board.agents[role].token}`, accept: "application/json", ...headers },
     body,
   });
   const reply = await response.json();
