@@ -21,6 +21,8 @@ export function claimer(
     const claimed = mayWait
       ? await waitingClaim(board, { ...terms, waitSeconds, wakeOnMail }, { signal })
       : await board.claim({ ...terms, waitSeconds: 0 });
+    // A grant that ended before it arrived says nothing about the rest of the queue.
+    if (claimed.allocation === null && claimed.ended) return undefined;
     foundNothing = claimed.allocation === null;
     return foundNothing && waitSeconds > 0 && !mayWait ? undefined : claimed;
   };

@@ -173,7 +173,7 @@ test("a coordinator cannot weaken an operator's task through a survivor of its o
   const board = await newBoard();
   const lead = await board.agent("coordinator");
   const id = await board.add("Strict", { checks: [CI, REVIEW] });
-  const into = (await lead.propose({ title: "Mine", checks: [CI, REVIEW] })).task.id;
+  const into = (await lead.propose({ title: "Strict", checks: [CI, REVIEW] })).task.id;
   await lead.merge({ id, into });
   expect((await refusal(lead.amend({ id: into, reason: "x", checks: [REVIEW] }))).code).toBe("forbidden");
 });

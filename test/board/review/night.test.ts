@@ -46,7 +46,10 @@ test("the night is the last stretch of work, and counts each dollar of it once",
       { id: child, followUp: { id: rework, kind: "rework", status: "queued" } },
       { id: goal },
     ],
-    waiting: [{ kind: "question", question, task: { id: asked, status: "escalated" } }],
+    waiting: [
+      { kind: "question", question, task: { id: asked, status: "escalated" } },
+      { kind: "runner", reason: "unattended" },
+    ],
     open: { queued: 2, active: 0, verifying: 0 },
     complete: true,
   });

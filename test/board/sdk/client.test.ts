@@ -123,7 +123,7 @@ test("effect() hands over the key, runs once, and stays unsettled when the funct
   expect((await board.task(taskId)).escalation.reason).toBe("unsettled_effect");
 });
 
-test("an agent that goes away in mid-wait is granted nothing", async () => {
+test("an agent that goes away in mid-wait holds a task for seconds, and costs it nothing", async () => {
   let board;
   const stop = new AbortController();
   const wait = async () => {
@@ -141,8 +141,8 @@ test("an agent that goes away in mid-wait is granted nothing", async () => {
     });
   await board.connect((await board.agent("worker")).token, { fetch }).work(() => {}, { signal: stop.signal });
   await Promise.all(requests);
-  expect((await board.admin.listAllocations()).allocations).toEqual([]);
-  expect((await board.task(1)).status).toBe("queued");
+  board.clock.advance(10);
+  expect(await board.task(1)).toMatchObject({ status: "queued", spent: { attempts: 0, seconds: 0 } });
 });
 
 test("two loops of one client never work on one allocation", async () => {
