@@ -24,6 +24,8 @@ import type { Credential, Session } from "./store/session.ts";
 
 const KEY_CHARS = 255;
 
+type Countable = Parameters<typeof recordInvalidCall>[1];
+
 const handlers: { [Name in OperationName]: Handler<Name> } = exported;
 
 /** One call of an operation, from any transport. */
@@ -88,12 +90,27 @@ async function runOrReplay(
   }
 }
 
+/** What a refused call counts for, if it is a write on an allocation. */
+function countable(name: OperationName, given: unknown): Countable | undefined {
+  const { method, path } = operations[name];
+  return method === "POST" && path.startsWith("/v1/allocations/") ? countableInput.safeParse(given).data : undefined;
+}
+
+/** A paused agent is refused before its operation runs, but what it says that it spent is gone all the same. */
+function refusePaused(call: Call, counted: Countable, refusal: Refusal): Promise<never> {
+  return attempt(call, async (ctx) => {
+    throw await recordInvalidCall(ctx, counted, refusal).catch((error: unknown) =>
+      error instanceof Replay
+        ? new Refusal("forbidden", refusal.message, { ...refusal.problem, spentCounted: true })
+        : error,
+    );
+  });
+}
+
 /** Who may not call at all hears that, and nothing about the input. A holder's bad call counts like any that is refused. */
 function refuseInput(call: Call, invocation: Invocation, given: unknown, error: unknown): Promise<object> {
   const { name, idempotencyKey: key } = invocation;
-  const { method, path } = operations[name];
-  const onAllocation = method === "POST" && path.startsWith("/v1/allocations/");
-  const counted = onAllocation ? countableInput.safeParse(given).data : undefined;
+  const counted = countable(name, given);
   if (counted && key && key.length <= KEY_CHARS)
     call.options.idempotency = { key, request: fingerprint([name, counted, String(error)]) };
   return attempt(call, (ctx) =>
@@ -135,7 +152,12 @@ export async function execute(services: Services, limiter: RateLimiter, invocati
     admit: admitWithInput,
     settleDue,
   });
-  const reply = await attempt(call, (ctx) => runOrReplay(ctx, invocation, input as never));
+  const reply = await attempt(call, (ctx) => runOrReplay(ctx, invocation, input as never)).catch((error: unknown) => {
+    if (!(error instanceof Refusal) || error.problem.reason !== "paused") throw error;
+    const counted = countable(name, input);
+    if (!counted?.spent) throw error;
+    return refusePaused(new Call(services, { credential, idempotency, settleDue }, call.db), counted, error);
+  });
   if (name === "updatePolicy") limiter.reset();
   return reply;
 }

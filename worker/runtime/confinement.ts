@@ -6,6 +6,7 @@ import type { Call } from "./call.ts";
 import { Restart } from "./signals.ts";
 
 type Fields = Record<string, unknown>;
+type Named = Parameters<typeof projectsNamed>[0];
 
 /** What is the caller's own, or holds nothing of a project. All else must name a project or something in one. */
 const OUTSIDE_PROJECTS: OperationName[] = [
@@ -28,6 +29,13 @@ function expectOwn(own: string[], project: unknown, field: string): void {
   });
 }
 
+async function expectOwnRecords(call: Call, own: string[], ids: Partial<Named>, field: string): Promise<void> {
+  if (Object.values(ids).every((list) => list.length === 0)) return;
+  const named = { tasks: [], dependencies: [], allocations: [], effects: [], ...ids };
+  const { projects } = await call.db.batch([], { projects: projectsNamed(named) });
+  for (const project of projects) expectOwn(own, project, field);
+}
+
 /**
  * Holds a token to its projects. It is one rule over the table of operations, so a new operation is closed to such a
  * token until it names a project or a task. A token with one project need not name it.
@@ -40,6 +48,12 @@ export async function expectWithinProjects(
 ): Promise<void> {
   const operation: Operation = operations[name];
   const area = /^\/v1\/(\w+)\/\{/.exec(operation.path)?.[1];
+  const entries: Fields[] = Array.isArray(input.tasks) ? input.tasks : [input];
+  // A brief shows the results of its task's dependencies, so to name one is to read it.
+  const dependencies = numbers(...entries.map(({ dependsOn }) => dependsOn));
+  const amended = numbers(name === "amend" && dependencies.length > 0 && input.id);
+  await expectOwnRecords(call, own, { dependencies, tasks: amended }, "dependsOn");
+  await expectOwnRecords(call, own, { tasks: numbers(...entries.map(({ parent }) => parent)) }, "parent");
   // A holder's writes are refused for anyone else's allocation, and its own is in its projects.
   if (area === "allocations" && operation.method !== "GET" && name !== "revoke") return;
   if (area === "projects") return expectOwn(own, input.name, "name");
@@ -60,7 +74,5 @@ export async function expectWithinProjects(
     throw new Restart();
   }
   for (const { project } of holders) expectOwn(own, project, "project");
-  if (!namesRecord) return;
-  const { projects } = await call.db.batch([], { projects: projectsNamed(named) });
-  for (const project of projects) expectOwn(own, project, "id");
+  await expectOwnRecords(call, own, named, "id");
 }

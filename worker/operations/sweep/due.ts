@@ -1,6 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import type { Draft } from "../../rules/draft.ts";
 import type { LoadedTask } from "../../rules/model.ts";
+import { postponeVerification } from "../../rules/projects/stops.ts";
 import { Refusal } from "../../rules/refusal.ts";
 import { setAside } from "../../rules/tasks/set-aside.ts";
 import { httpChecks } from "../../rules/work/checks.ts";
@@ -67,6 +68,7 @@ export function settleDue(call: Call): Promise<number> {
       const holder = draft.holder(task);
       if (holder && hasLapsed(holder, ctx.now)) expire(draft, holder);
       redateVerification(draft, task);
+      postponeVerification(draft, task, ctx.session.stops);
       if (task.judgeAt !== null && task.judgeAt <= ctx.now) continueVerification(draft, task, facts);
     });
   });

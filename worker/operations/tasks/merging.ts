@@ -9,6 +9,7 @@ import { dependentsOf } from "../../store/tasks/dependents.ts";
 import { familyOf } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
 import { contractsUnchanged } from "../../store/tasks/proposals.ts";
+import { demandRereads } from "../../store/tasks/subtree.ts";
 import { mergeFacts } from "../../store/tasks/twins.ts";
 import { commitTask, openTask } from "./decisions.ts";
 import { stopDependents } from "./dependents.ts";
@@ -25,10 +26,19 @@ export const merge: Handler<"merge"> = async (ctx, input) => {
     mergeSide(draft, loaded.known.facts.find((facts) => facts.id === id) as MergeFacts);
   const waived = mergeTask(draft, side(task), side(draft.task(into)), input.reason ?? null);
   expectNoCycle(draft, loaded.edges);
+  // Its decisions now bind the survivor, and all below that.
+  const reason = waived.includes("decisions") && `Task ${id} was merged into task ${into}, with its decisions.`;
+  const holder = draft.holder(draft.task(into));
+  if (reason && holder) holder.rereadReason = reason;
   return ctx.commit(
     draft,
     { task: presentTask(task), waived },
-    { requires: [loaded.known.unchanged, contractsUnchanged(loaded.tasks)], ensures: [acyclicThrough([id])] },
+    {
+      reliesOn: reason ? [into] : [],
+      writes: reason ? [demandRereads(into, reason)] : [],
+      requires: [loaded.known.unchanged, contractsUnchanged(loaded.tasks)],
+      ensures: [acyclicThrough([id])],
+    },
   );
 };
 

@@ -10,6 +10,7 @@ import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { pageOf, placeIn, rowsToRead } from "../../runtime/paging.ts";
 import { askersOf } from "../../runtime/presence.ts";
+import { projectsOf } from "../../store/agents.ts";
 import { whyUnfit } from "../../store/attention/unfit.ts";
 import { contractEvents } from "../../store/log/events.ts";
 import { familyOf } from "../../store/tasks/family.ts";
@@ -72,7 +73,7 @@ export const countTasks: Handler<"countTasks"> = async (ctx, { project }) => ({
 });
 
 export const getGraph: Handler<"getGraph"> = async (ctx, { id }) => {
-  const { found } = await ctx.load({ found: goalGraph(id) });
+  const { found } = await ctx.load({ found: goalGraph(id, projectsOf(ctx.me)) });
   if (found.length === 0) refuse("not_found", `There is no task ${id}.`);
   return { tasks: found.slice(0, OVERVIEW_BOUNDS.graphTasks), complete: found.length <= OVERVIEW_BOUNDS.graphTasks };
 };

@@ -1,3 +1,4 @@
+import { askersAmong } from "../../rules/presence.ts";
 import { presentAllocation, presentSpent } from "../../rules/present.ts";
 import { refuse } from "../../rules/refusal.ts";
 import { iso } from "../../rules/values.ts";
@@ -28,9 +29,12 @@ export const listAllocations: Handler<"listAllocations"> = async (ctx, input) =>
 };
 
 /** Idle agents write no rows, so only the doorbell knows of them, and it may be down. */
-async function whoAsks(bell: Bell): Promise<string[] | null> {
+async function whoAsks(bell: Bell, project: string | undefined, now: number): Promise<string[] | null> {
   try {
-    return await bell.asking();
+    const names = await bell.asking();
+    if (project === undefined) return names;
+    const askers = askersAmong(await bell.presence(), now).filter((asker) => asker.project === project);
+    return names.filter((name) => askers.some(({ agent }) => agent === name));
   } catch {
     return null;
   }
@@ -40,11 +44,11 @@ export const getDemand: Handler<"getDemand"> = async (ctx, { project }) => {
   const { passing, active, grantedAt } = await ctx.load({
     passing: readyCount(ctx.now, project),
     active: scalar<number>(raw(ACTIVE_TASKS)),
-    grantedAt: lastWorkGrantedAt(),
+    grantedAt: lastWorkGrantedAt(project),
   });
   const { paused, maxActive } = ctx.policy;
   const ready = paused || active >= (maxActive ?? Infinity) ? 0 : passing;
-  const asking = await whoAsks(ctx.services.bell);
+  const asking = await whoAsks(ctx.services.bell, project, ctx.now);
   const justGranted = grantedAt !== null && grantedAt > ctx.now - ASKING_MS;
   return {
     ready,

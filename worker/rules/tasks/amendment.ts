@@ -191,7 +191,7 @@ export function amend(draft: Draft, task: LoadedTask, input: Amendment, known: A
 
   const inherited = allConstraints(draft, task);
   const moved = input.parent !== undefined && input.parent !== task.parent;
-  expectNamed(draft, { ...input, parent: moved ? input.parent : undefined }, known);
+  expectNamed(draft, { ...input, lesson: task.lesson, parent: moved ? input.parent : undefined }, known);
   if (input.lesson !== undefined && input.lesson !== task.lesson)
     refuseField("invalid", "lesson", "a task is a lesson, or work, from the start.");
   if (input.project !== undefined && input.project !== task.project)

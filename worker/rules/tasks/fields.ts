@@ -156,7 +156,11 @@ export function expectNamed(draft: Draft, input: Partial<TaskInput>, known: Name
   const missing = dependsOn.find((id) => !draft.findTask(id) && !known.edges.some((edge) => edge.id === id));
   if (missing !== undefined) refuseField("not_found", `${at}dependsOn`, `there is no task ${missing}.`);
   if (parent === undefined || parent === null) return;
-  const { status } = draft.findTask(parent) ?? refuseField("not_found", `${at}parent`, `there is no task ${parent}.`);
+  const { status, lesson } =
+    draft.findTask(parent) ?? refuseField("not_found", `${at}parent`, `there is no task ${parent}.`);
+  // The parent could not finish until an operator had read the lesson.
+  if (input.lesson) refuseField("invalid", `${at}parent`, "a lesson is no part of a task. Propose it with no parent.");
+  if (lesson) refuseField("invalid", `${at}parent`, `task ${parent} is a lesson, and takes no children.`);
   if (!TAKES_CHILDREN.includes(status))
     refuseField("wrong_status", `${at}parent`, `task ${parent} is ${status}, and takes no more children.`);
 }

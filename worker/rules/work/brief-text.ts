@@ -24,6 +24,8 @@ const CUT = " […cut]";
 const SMALLEST_CUT_SECTION = 40;
 /** Decisions take this much of the brief's room at most. Past it they lengthen the brief, so the task stays in view. */
 const DECISIONS_COUNTED = 1_700;
+/** What is left for the outcome, the checks and the rest when house rules take the constraints past a task's own limit. */
+const LEAST_ROOM = 2_500;
 const PRECEDENCE = "Where two disagree, an operator's holds over a coordinator's, and otherwise the later one.";
 
 export function bullets(lines: string[]): string {
@@ -192,12 +194,24 @@ function shareRoom(all: Section[], room: number): string {
   return [...rendered.values()].join("");
 }
 
+function sizeLimit(brief: Fields, head: string, all: Section[]): number {
+  const usual = LIMITS.briefChars + Math.max(0, decisionsSection(brief).body.length - DECISIONS_COUNTED);
+  if (brief.constraints.join("").length <= LIMITS.constraintChars) return usual;
+  const uncut =
+    head +
+    all
+      .filter(({ whole }) => whole)
+      .map(render)
+      .join("");
+  return Math.max(usual, uncut.length + LEAST_ROOM);
+}
+
 /** The brief as Markdown. Constraints and decisions are always whole, and the rest is cut to the size limit. */
 export function briefText(brief: Fields): string {
   const head = `# Task ${brief.taskId}: ${quote(clip(brief.title, 200), "line")}\nAllocation ${brief.allocationId}, contract version ${brief.contractVersion}.\n\n${brief.rules}`;
   const all = sections(brief);
   const full = head + all.map(render).join("");
-  const limit = LIMITS.briefChars + Math.max(0, decisionsSection(brief).body.length - DECISIONS_COUNTED);
+  const limit = sizeLimit(brief, head, all);
   if (full.length <= limit) return full;
   const pointer = `\n\nParts were cut. This brief's fields hold them whole. So does getTask (GET /v1/tasks/ID), for this task and each that it names.`;
   return head + shareRoom(all, limit - head.length - pointer.length) + pointer;

@@ -5,6 +5,7 @@ import type { Addressee, MessageRow } from "../../rules/mail/model.ts";
 import type { SendFacts, Sending } from "../../rules/mail/sending.ts";
 import { TURN_MS } from "../../rules/mail/turns.ts";
 import { unique } from "../../rules/values.ts";
+import { projectsOf } from "../agents.ts";
 import { asJson, commas, first, int, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 import { lastAllocationOf } from "./inbox.ts";
 import { LAST_MESSAGE_ID, messageById } from "./messages.ts";
@@ -18,10 +19,15 @@ function ofOpenTurn(column: "id" | "messageId", agent: SQL, now: number): SQL {
     and openedAt > ${now - TURN_MS} and lastAllocationId = ${lastAllocationOf(agent)})`;
 }
 
-function addressees(address: string): Query<Addressee[]> {
+/** Agents that are confined to different projects cannot reach each other, and mail to a role about a task reaches only those who can see it. */
+function addressees(sender: SQL, { to: address, taskId }: { to: string; taskId?: number }): Query<Addressee[]> {
   const role = roleIn(address);
   const named = role === undefined ? sql`name = ${address}` : sql`role = ${role}`;
-  return plainRows(sql`select name, role from agents where ${named} and status != 'revoked' order by name`);
+  const theirs = raw("(select value from json_each(a.projects))");
+  const shareProject = sql`${projectsOf(sender)} = '[]' or exists (select 1 from json_each(${projectsOf(sender)}) where value in ${theirs})`;
+  const seesTask = sql`not exists (select 1 from tasks t where t.id = ${taskId ?? null} and coalesce(t.project, '') not in ${theirs})`;
+  return plainRows(sql`select name, role from agents a where ${named} and status != 'revoked'
+    and (a.projects = '[]' or ((${shareProject}) and ${role === undefined ? raw("1") : seesTask})) order by name`);
 }
 
 function chainState(causeId: SQL, agent: SQL): Query<ChainState | undefined> {
@@ -34,10 +40,14 @@ function chainState(causeId: SQL, agent: SQL): Query<ChainState | undefined> {
 
 type OccasionQueries = { [Name in keyof SendFacts]: Query<SendFacts[Name]> } & { turnId: Query<number | null> };
 
-export function sendFacts(agent: SQL, letter: { to: string; replyTo?: number }, now: number): OccasionQueries {
+export function sendFacts(
+  agent: SQL,
+  letter: { to: string; replyTo?: number; taskId?: number },
+  now: number,
+): OccasionQueries {
   const causeId = sql`coalesce(${letter.replyTo ?? null}, ${ofOpenTurn("messageId", agent, now)})`;
   return {
-    addressees: addressees(letter.to),
+    addressees: addressees(agent, letter),
     turnId: scalar(ofOpenTurn("id", agent, now)),
     cause: messageById(causeId),
     chain: chainState(causeId, agent),

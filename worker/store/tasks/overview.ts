@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import type { GraphTask } from "../../protocol/operations/tasks.ts";
 import { type Status, status } from "../../protocol/tasks.ts";
+import { inProject } from "../projects/settings.ts";
 import { notStopped } from "../projects/spend.ts";
 import { asJson, jsonScalar, mapQuery, plainRows, type Query, raw, scalar } from "../query.ts";
 import { passesLiveGates } from "./gates.ts";
@@ -23,9 +24,10 @@ export function readyCount(now: number, project?: string): Query<number> {
     where coalesce(t.notBefore, 0) <= ${now} and ${notStopped(now)} and ${raw(passesLiveGates())})`);
 }
 
-export function lastWorkGrantedAt(): Query<number | null> {
+export function lastWorkGrantedAt(project?: string): Query<number | null> {
   return scalar(
-    sql`(select max(startedAt) from (select startedAt, kind from allocations order by id desc limit ${readyTasks}) where kind = 'work')`,
+    sql`(select max(startedAt) from (select startedAt, kind, taskId from allocations order by id desc limit ${readyTasks}) l
+      where kind = 'work' and ${inProject("l.taskId", project) ?? raw("1")})`,
   );
 }
 
@@ -40,8 +42,8 @@ function inheritedBy(id: string): string {
     union select p.parent from up cross join tasks p on p.id = up.id) select id from up) up cross join dependencies d on d.taskId = up.id`;
 }
 
-/** The tasks around a goal, nearest first, with one more than is shown. */
-export function goalGraph(id: number): Query<GraphTask[]> {
+/** The tasks around a goal, nearest first, with one more than is shown. `projects` is a JSON list that confines titles, or is empty. */
+export function goalGraph(id: number, projects: SQL): Query<GraphTask[]> {
   const rows = plainRows<Omit<GraphTask, "dependsOn" | "inherited"> & Record<"dependsOn" | "inherited", string>>(
     sql`with recursive near(id) as (select cast(${id} as integer)
         union select j.value from near cross join ${some("select c.id from tasks c indexed by tasks_parent where c.parent = near.id")} j
@@ -51,7 +53,8 @@ export function goalGraph(id: number): Query<GraphTask[]> {
         limit ${graphTasks + 1}),
       shown(id) as (select id from near union all
         select taskId from dependencies where dependsOn = ${id} and taskId not in near limit ${graphTasks + 1})
-    select t.id, t.title, t.status, t.parent, t.dependsOn, t.duplicateOf,
+    select t.id, iif(${projects} = '[]' or t.project in (select value from json_each(${projects})), t.title, 'A task outside your projects') as title,
+      t.status, t.parent, t.dependsOn, t.duplicateOf,
       (select json_group_array(id) from (${raw(inheritedBy("t.id"))} limit ${graphTasks})) as inherited
     from shown cross join tasks t on t.id = shown.id`,
   );
