@@ -17,6 +17,9 @@ export interface Branches {
 /** Marks Muster's own moves in a branch's reflog. */
 export const REFLOG_MESSAGE = "muster";
 
+/** Begins the name of a branch that one task lands on, to be offered as a pull request. */
+export const PULL_BRANCH = "muster/pr-";
+
 export function taskBranch(taskId: number): string {
   return `muster/task-${taskId}`;
 }

@@ -1,7 +1,9 @@
+import { alwaysAsks } from "../common/check-paths.ts";
 import { type Branches, localBranches } from "./branches.ts";
 import { GitError, git, isAncestor, resolveRevision, tryGit } from "./exec.ts";
 import type { Remote } from "./remote.ts";
 import { historyRefs } from "./task-refs.ts";
+import { changedPaths } from "./tree.ts";
 
 /** A verifier on another machine needs these to tell what is the task's own work. */
 function historyOf(branch: string): string[] {
@@ -14,6 +16,11 @@ export function setAsideAs(branch: string, tip: string): string {
   return `${branch}-${tip.slice(0, 12)}`;
 }
 
+/** A ref that is no branch starts no CI. */
+function quietRef(branch: string): string {
+  return `refs/muster/branches/${branch}`;
+}
+
 /** The branches of a remote, for runners that share nothing else. */
 export function remoteBranches(root: string, remote: Remote): Branches {
   const local = localBranches(root);
@@ -22,6 +29,13 @@ export function remoteBranches(root: string, remote: Remote): Branches {
   async function mirror(branch: string, tip: string | undefined): Promise<void> {
     if (!tip || branch === remote.trunk || branch.startsWith("muster/") || (await local.tip(branch)) === tip) return;
     await tryGit(root, ["fetch", "--quiet", "--no-write-fetch-head", ".", `${tip}:refs/heads/${branch}`]);
+  }
+
+  /** A push runs the workflows that it holds, with the repository's secrets. Nobody has accepted an agent's yet. */
+  async function changesWorkflows(commit: string): Promise<boolean> {
+    const trunk = `refs/remotes/${remote.name}/${remote.trunk}`;
+    const fork = (await tryGit(root, ["merge-base", trunk, commit])).stdout.trim();
+    return !fork || (await changedPaths(root, fork, commit)).some(alwaysAsks);
   }
 
   return {
@@ -44,8 +58,8 @@ export function remoteBranches(root: string, remote: Remote): Branches {
     },
 
     async publish(branch) {
-      const ref = `refs/heads/${branch}`;
-      const to = await git(root, ["rev-parse", ref]);
+      const to = await git(root, ["rev-parse", `refs/heads/${branch}`]);
+      const ref = (await changesWorkflows(to)) ? quietRef(branch) : `refs/heads/${branch}`;
       const history = [];
       for (const name of historyOf(branch)) {
         const id = await resolveRevision(root, name);
@@ -53,20 +67,24 @@ export function remoteBranches(root: string, remote: Remote): Branches {
       }
       if ((await remote.push([{ ref, to }, ...history])).ok) return;
       // It may hold an earlier board's task, or work that a runner pushed and never reported. That is kept.
-      const from = await remote.tip(branch);
+      const from = (await remote.fetch([ref])).get(ref);
       const aside = from && !(await isAncestor(root, from, to)) ? [{ ref: setAsideAs(ref, from), to: from }] : [];
       const again = await remote.push([{ ref, from: from ?? "", to }, ...aside, ...history]);
       if (!again.ok) throw remote.failure(`push ${branch} to`, again);
     },
 
     async obtain(branch) {
-      await remote.fetch([`refs/heads/${branch}`, `refs/heads/${branch}-*`, ...historyOf(branch)]);
+      const refs = [`refs/heads/${branch}`, quietRef(branch)];
+      await remote.fetch([...refs, ...refs.map((ref) => `${ref}-*`), ...historyOf(branch)]);
     },
 
     async remove(branch, at) {
       await local.remove(branch, at);
       const history = historyOf(branch).map((ref) => ({ ref, to: "" }));
-      await remote.push([{ ref: `refs/heads/${branch}`, from: at, to: "" }, ...history]);
+      const gone = [];
+      for (const [ref, from] of await remote.fetch([`refs/heads/${branch}`, quietRef(branch)]))
+        if (await isAncestor(root, from, at)) gone.push({ ref, from, to: "" });
+      if (gone.length > 0) await remote.push([...gone, ...history]);
     },
   };
 }

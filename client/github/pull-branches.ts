@@ -1,6 +1,7 @@
 // With one pull request for each task, each task lands on a branch of its own.
 import { join } from "node:path";
 import { listPaths } from "../common/excerpt.ts";
+import { PULL_BRANCH } from "../git/branches.ts";
 import { commitTree } from "../git/commit.ts";
 import { isAncestor, tryGit } from "../git/exec.ts";
 import { mergeCommits } from "../git/merge.ts";
@@ -12,10 +13,8 @@ import type { Bridge } from "./bridge.ts";
 import type { Pull } from "./replies.ts";
 import { markOf } from "./texts.ts";
 
-export const PULL_BRANCH = "muster/pr-";
-
 /** Ids start again on a new board, and pull requests stay for ever. */
-function ownBranch({ id, createdAt }: Task): string {
+export function ownBranch({ id, createdAt }: Task): string {
   return `${PULL_BRANCH}${id}-${Date.parse(createdAt).toString(36)}`;
 }
 

@@ -1,12 +1,13 @@
+import { PULL_BRANCH } from "../git/branches.ts";
 import { isAncestor } from "../git/exec.ts";
 import { hasCommit, tipOf } from "../git/repository.ts";
-import type { Task } from "../sdk/index.ts";
+import { isOpen, type Task } from "../sdk/index.ts";
 import { type Bridge, write } from "./bridge.ts";
 import { bringBackFeedback } from "./feedback.ts";
 import { issueOf } from "./issues.ts";
 import { tellOperator } from "./notices.ts";
 import type { ProjectView } from "./project-view.ts";
-import { carried, mergedUnder, PULL_BRANCH, pullsFrom, restack, stackedOn } from "./pull-branches.ts";
+import { carried, mergedUnder, ownBranch, pullsFrom, restack, stackedOn } from "./pull-branches.ts";
 import type { Pull } from "./replies.ts";
 import { pullBody, pullMark, pullTitle } from "./texts.ts";
 
@@ -69,6 +70,9 @@ export class PullSync {
   /** The branches that are known to stand on the default branch, and to need no more catching up. */
   readonly #unstacked = new Set<string>();
 
+  /** The closed tasks whose branches have been looked for. */
+  readonly #tidied = new Set<Task["id"]>();
+
   constructor(bridge: Bridge, view: ProjectView) {
     this.#bridge = bridge;
     this.#view = view;
@@ -98,6 +102,22 @@ export class PullSync {
     }
     // Work that was turned down is offered again only under newer work.
     if (dropped.size < tasks.length) await this.#open({ branch, tasks }, dropped);
+  }
+
+  /** A task's branch is made when its work begins. This deletes those of tasks that ended with nothing landed. */
+  async removeUnusedBranches(): Promise<void> {
+    const { remote } = this.#bridge.repository;
+    const ended = [...this.#view.tasks.values()].filter(
+      ({ id, status, result }) => !isOpen(status) && !result?.landed && !this.#tidied.has(id),
+    );
+    if (ended.length === 0) return;
+    const refs = await remote.fetch([`refs/heads/${PULL_BRANCH}*`]);
+    for (const task of ended) {
+      const ref = `refs/heads/${ownBranch(task)}`;
+      const from = refs.get(ref);
+      if (from) await remote.push([{ ref, from, to: "" }]);
+      this.#tidied.add(task.id);
+    }
   }
 
   async #open({ branch, tasks: landed }: Delivery, dropped: Map<Task, Pull>): Promise<void> {

@@ -105,6 +105,7 @@ export class GitHubSync {
         await relayQuestion(bridge, view, task).catch(failAlone);
       for (const delivery of bridge.settings.pullRequests ? deliveriesOf(bridge, view) : [])
         await this.#pulls.follow(delivery).catch(failAlone);
+      if (bridge.settings.pullRequests === "task") await this.#pulls.removeUnusedBranches();
     } catch (error) {
       fail(error);
     }

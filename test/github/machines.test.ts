@@ -130,3 +130,17 @@ test("`muster up` makes a pull request of an issue, and its agent, setup and che
   expect([...(await unusedAgents(board.admin, verifiers))]).toEqual([]);
   expect([...(await unusedAgents(board.admin, verifiers, Date.now() + 3_600_000))]).toEqual(["confined-ci-verifier-1"]);
 });
+
+test("a workflow that an agent wrote reaches no branch before an operator accepts it", async () => {
+  const { clones, remote } = machines(2);
+  const id = await board.addChecked("true");
+  await clones[0].work("mkdir -p .github/workflows; echo 'on: push' > .github/workflows/new.yml");
+  await clones[1].verify();
+  expect(await board.outcome(id)).toBe("changed_checks, 0");
+  expect(remote("log", "--branches", "--format=%h", "--", ".github")).toBe("");
+
+  await board.admin.resolve({ id, action: "accept" });
+  await clones[1].verify();
+  expect(remote("show", "night:.github/workflows/new.yml")).toBe("on: push");
+  expect(remote("for-each-ref", "refs/muster/branches")).toBe("");
+});

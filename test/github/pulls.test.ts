@@ -93,6 +93,18 @@ test("a dependent task stacks, and stands on the default branch once the one bel
   expect([(await tasks()).length, (await hub.pulls()).length, warnings]).toEqual([2, 2, []]);
 });
 
+test("a task that lands nothing leaves no branch", async () => {
+  const { hub, sync, round, tasks } = await open();
+  await hub.issue("Add a cart");
+  await round();
+  const { branch } = await sync.landingFor((await tasks())[0].id);
+  await round();
+  expect(hub.tip(branch)).toBe(hub.tip("main"));
+  await hub.as("maya", "PATCH", "/issues/1", { state: "closed" });
+  await round();
+  expect(hub.tip(branch)).toBe("");
+});
+
 test("CI sends a task back only within its attempts, and then the operator is told", async () => {
   const { hub, board, work, round, tasks } = await open();
   await hub.issue("Add a cart", adding("cart"));

@@ -5,6 +5,7 @@ import { count, relative } from "../../common/terminal/format.ts";
 import { type Line, type Styled, styled } from "../../common/terminal/print.ts";
 import { safeLine } from "../../common/terminal/safe.ts";
 import { table } from "../../common/terminal/table.ts";
+import { PULL_BRANCH } from "../../git/branches.ts";
 import type { Delivery, Review } from "../../night/review.ts";
 import type { Stop, Waiting } from "../../night/walk.ts";
 
@@ -68,10 +69,12 @@ function taking({ branch, state }: Delivery): string {
 export function showNextSteps({ open, landed, deliveries }: Review): Line[] {
   const underWay = open.active + open.verifying;
   const unchanged = landed.filter(({ followUp }) => followUp && followUp.status !== "done").map(({ id }) => id);
+  const offered = deliveries.filter(({ branch }) => branch.startsWith(PULL_BRANCH));
   const steps = [
     ...(underWay > 0 ? [`${count(underWay, "task")} still under way. \`muster log ID --follow\` shows one.`] : []),
     ...(open.queued > 0 && underWay === 0 ? [`${count(open.queued, "task")} queued. \`muster up\` goes on.`] : []),
-    ...deliveries.map(taking),
+    ...deliveries.filter((delivery) => !offered.includes(delivery)).map(taking),
+    ...(offered.length > 0 ? [`Review and merge ${count(offered.length, "pull request")} on GitHub.`] : []),
     ...(unchanged.length > 0
       ? [`What you sent back or reverted is still in, as it landed: ${unchanged.join(", ")}.`]
       : []),
