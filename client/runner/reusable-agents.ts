@@ -15,12 +15,11 @@ export function isOnFreshDisk({ remote }: RunnerOptions): boolean {
 export async function unusedAgents(
   operator: Client,
   { role, project }: { role: RunnerRole; project?: string },
-  now = Date.now(),
 ): Promise<Set<string>> {
   const pages = await allPages((paging) => operator.listAgents({ role, ...paging }));
   const unused = pages
     .flatMap(({ agents }) => agents)
     .filter(({ status, projects }) => status === "active" && projects.join() === (project ?? ""))
-    .filter(({ lastSeenAt, createdAt }) => now - Date.parse(lastSeenAt ?? createdAt) > SILENT_MS);
+    .filter(({ lastSeenAt, createdAt }) => Date.now() - Date.parse(lastSeenAt ?? createdAt) > SILENT_MS);
   return new Set(unused.map(({ name }) => name));
 }

@@ -4,8 +4,8 @@ import { sharedGitHub } from "./support.ts";
 const open = sharedGitHub();
 
 async function claim({ cli, project }, taskId) {
-  const { client } = await cli.agent(`${project}-hand`, "worker");
-  return { client, id: (await client.claim({ taskId })).allocation.id };
+  const { client } = await cli.agent(`${project}-hand`, "worker", { projects: [project] });
+  return { client, id: (await client.claim({ taskId, project })).allocation.id };
 }
 
 test("tasks follow their issues' links, edits, closes and labels", async () => {

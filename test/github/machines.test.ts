@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { unusedAgents } from "../../client/runner/reusable-agents.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { acquireIdentities } from "../../client/runner/identities.ts";
+import { createClient } from "../../client/sdk/index.ts";
 import { LAND, landingBoard } from "../support/landing.ts";
 import { awaiting } from "../support/runner.ts";
 import { writeFiles } from "../support/scratch-repository.ts";
@@ -123,12 +124,8 @@ test("`muster up` makes a pull request of an issue, and its agent, setup and che
     expect(repo.read(who)).toContain("readable");
     expect(repo.read(who).match(/made-up-\w+|SSH_AUTH_SOCK/g)).toBeNull();
   }
+  expect(stdout).toContain("running as confined-ci-worker-1");
   expect(hub.faults).toEqual([]);
-
-  // A later run of the workflow may take these agents over, and one that overlaps may not.
-  const verifiers = { role: "verifier", project: "confined" };
-  expect([...(await unusedAgents(board.admin, verifiers))]).toEqual([]);
-  expect([...(await unusedAgents(board.admin, verifiers, Date.now() + 3_600_000))]).toEqual(["confined-ci-verifier-1"]);
 });
 
 test("a workflow that an agent wrote reaches no branch before an operator accepts it", async () => {
@@ -143,4 +140,19 @@ test("a workflow that an agent wrote reaches no branch before an operator accept
   await clones[1].verify();
   expect(remote("show", "night:.github/workflows/new.yml")).toBe("on: push");
   expect(remote("for-each-ref", "refs/muster/branches")).toBe("");
+});
+
+test("runs of a workflow take over the agents of earlier ones, unless those may be alive", async () => {
+  onTestFinished(() => vi.unstubAllEnvs() && vi.useRealTimers());
+  vi.stubEnv("GITHUB_ACTIONS", "true");
+  const operator = { url: board.cli.board.url, token: board.cli.board.adminToken, agent: { role: "operator" } };
+  const onFreshDisk = async (disk) => {
+    vi.stubEnv("MUSTER_HOME", join(board.cli.home, disk));
+    const [{ name, token }] = await acquireIdentities(operator, "worker", { jobs: 1, remote: "origin" });
+    expect((await createClient({ url: operator.url, token }).whoami()).agent.name).toBe(name);
+    return name;
+  };
+  expect([await onFreshDisk("first"), await onFreshDisk("second")]).toEqual(["ci-worker-1", "ci-worker-2"]);
+  vi.setSystemTime(Date.now() + 3_600_000);
+  expect(await onFreshDisk("third")).toBe("ci-worker-1");
 });

@@ -52,7 +52,7 @@ export async function startStandIn(emulator, name, bare) {
   await forward(tokenOf("acme"), "POST", "/user/repos", { name, auto_init: true });
   for (const login of ["robot", "maya"]) await as("acme", "PUT", `/collaborators/${login}`, { permission: "push" });
 
-  const state = { subIssues: {}, blockedBy: {}, statuses: {}, logs: {}, lastHeads: {} };
+  const state = { subIssues: {}, blockedBy: {}, statuses: {}, checkRuns: [], logs: {}, lastHeads: {} };
   const asPull = (pull) => {
     if (pull.state === "open") state.lastHeads[pull.number] = tip(pull.head.ref);
     return { ...pull, head: { ...pull.head, sha: state.lastHeads[pull.number] } };
@@ -94,9 +94,8 @@ export async function startStandIn(emulator, name, bare) {
       const user = (await forward(tokenOf("acme"), "GET", `/users/${at}`)).body;
       return { status: 200, body: { permission, role_name: permission, user: { ...user, role_name: permission } } };
     },
-    "GET /commits/{ref}/check-runs": async ({ pass }) => {
-      const { body } = await pass();
-      const runs = (body.check_runs ?? []).map((run) => ({ ...run, app: state.logs[run.id] ? actionsApp : null }));
+    "GET /commits/{ref}/check-runs": ({ at }) => {
+      const runs = state.checkRuns.filter(({ head_sha }) => head_sha === at);
       return { status: 200, body: { total_count: runs.length, check_runs: runs } };
     },
     "GET /commits/{ref}/status": async ({ at }) => {
@@ -137,7 +136,11 @@ export async function startStandIn(emulator, name, bare) {
     pulls: async () => (await as("acme", "GET", "/pulls?state=all")).map(asPull).sort((a, b) => a.number - b.number),
     async failCheck(head_sha, checkName, log) {
       const run = { name: checkName, head_sha, status: "completed", conclusion: "failure" };
-      state.logs[(await as("acme", "POST", "/check-runs", run)).id] = log;
+      const made = await as("acme", "POST", "/check-runs", run);
+      const urls = { url: hub.url, html_url: null, details_url: null };
+      const output = { title: null, summary: null, text: null, annotations_count: 0, annotations_url: hub.url };
+      state.checkRuns.push({ ...made, ...urls, output, app: actionsApp });
+      state.logs[made.id] = log;
     },
     failStatus(sha, context, description) {
       const fixed = { id: 1, node_id: "S_1", avatar_url: null, target_url: null, created_at: NOW, updated_at: NOW };
