@@ -101,6 +101,14 @@ test("what may be finished work or new work waits for a person, on later syncs t
   expect(await shown()).toEqual(["Port the till to C++: done", "Port the till to C#: proposed", "Sweep: queued"]);
 });
 
+test("an item that takes a finished one's place may be that one rewritten, and others are new work", async () => {
+  const { sync, shown, finish } = newList();
+  await sync(boxes("Mix", "Fix the awning", "Bake", "Oil the door", "Sell", "- [x] Weigh"));
+  for (const title of ["Fix the awning", "Oil the door"]) await finish(title);
+  await sync(boxes("Mix", "Stop rain dripping on customers", "Bake", "Sell", "Paint"));
+  expect((await shown()).slice(6)).toEqual(["Stop rain dripping on customers: proposed", "Paint: queued"]);
+});
+
 test("an operator's edits and decisions stand, and the list's other edits arrive", async () => {
   const { sync, shown, find } = newList();
   await sync(boxes("# Shop", "Order 50 bags of flour", "Sweep", "- [>] Paint"));

@@ -18,6 +18,11 @@ export interface Matches {
   deleted: Known[];
 }
 
+interface Worded {
+  task: Known;
+  words: string[];
+}
+
 /** A word that more tasks share than this is no use for finding one, and comparing them all would be quadratic. */
 const COMMON_WORD = 50;
 
@@ -95,24 +100,39 @@ function pairUnchanged(pairing: Pairing, records: Planned[], known: Known[]): vo
   ]);
 }
 
+/** Looks tasks up by keys that are made from their words. */
+function indexBy(tasks: Worded[], keysOf: (word: string) => string[]): Map<string, Worded[]> {
+  const index = new Map<string, Worded[]>();
+  for (const task of tasks) {
+    for (const key of task.words.flatMap(keysOf)) {
+      const found = index.get(key);
+      if (found) found.push(task);
+      else index.set(key, [task]);
+    }
+  }
+  return index;
+}
+
 function pairReworded(pairing: Pairing, records: Planned[], tasks: Known[], weight: Weight): void {
-  const stems = (words: string[]): Set<string> =>
-    new Set(words.flatMap((word) => [`${word.slice(0, 3)}-`, `-${word.slice(-3)}`, word]));
-  const entries = tasks.map((task) => ({ task, words: wordsOf(task.listing.title) }));
-  const index = Map.groupBy(
-    entries.flatMap((entry) => [...stems(entry.words)].map((stem) => ({ stem, entry }))),
-    ({ stem }) => stem,
-  );
+  const stems = (word: string): string[] => [`${word.slice(0, 3)}-`, `-${word.slice(-3)}`];
+  const worded = tasks.map((task) => ({ task, words: wordsOf(task.listing.title) }));
+  const byWord = indexBy(worded, (word) => [word]);
+  let byStem: typeof byWord | undefined;
   const pairs = records.flatMap((record) => {
     const words = wordsOf(record.title);
-    // Only a word that no earlier title has can be a corrected one.
-    const keys = words.flatMap((word) => (index.has(word) ? word : [...stems([word])]));
-    const near = keys.map((stem) => index.get(stem) ?? []).filter(({ length }) => length <= COMMON_WORD);
-    return [...new Set(near.flat().map(({ entry }) => entry))].flatMap(({ task, words: earlier }) => {
-      const like = likeness(words, earlier, weight);
-      // What was ticked and then cleared away has no claim on a new item that merely resembles it.
-      return like && (wasOpen(task) || !isOpen(record.status) || like.sameWork) ? { record, task, ...like } : [];
-    });
+    const alike = (index: typeof byWord, keys: string[]) => {
+      const near = keys.map((key) => index.get(key) ?? []).filter(({ length }) => length <= COMMON_WORD);
+      return [...new Set(near.flat())].flatMap(({ task, words: earlier }) => {
+        const like = likeness(words, earlier, weight);
+        // What was ticked and then cleared away has no claim on a new item that merely resembles it.
+        return like && (wasOpen(task) || !isOpen(record.status) || like.sameWork) ? { record, task, ...like } : [];
+      });
+    };
+    const found = alike(byWord, words);
+    if (found.length > 0) return found;
+    // The tasks that share a stem grow with the list, so they come second. Only a new word can be a corrected one.
+    byStem ??= indexBy(worded, stems);
+    return alike(byStem, words.filter((word) => !byWord.has(word)).flatMap(stems));
   });
   const best = (a: Likeness, b: Likeness): number => b.score - a.score;
   for (const { record, task, sameWork } of pairs.sort(best)) pairing.pair(record, task, sameWork && wasOpen(task));
@@ -170,6 +190,48 @@ function pairRenumbered(pairing: Pairing, records: Planned[], tasks: Known[]): v
   );
 }
 
+/** The items that have no partner, by their section and the nearest item above that has one. */
+function gapsIn<Item>(items: Item[], pairedId: (item: Item) => number | undefined, labels: (item: Item) => unknown) {
+  let above = 0;
+  const gaps = Map.groupBy(items, (item) => {
+    const id = pairedId(item);
+    above = id ?? above;
+    return id === undefined ? JSON.stringify([above, labels(item) ?? []]) : "";
+  });
+  gaps.delete("");
+  return gaps;
+}
+
+/**
+ * An item that was rewritten from scratch has only its place left. So where as many items came as went between two
+ * that stayed, each may be the one that it replaced. That matters when the board finished it before the list said so.
+ */
+function doubtReplaced(pairing: Pairing, records: Planned[], tasks: Known[]): void {
+  const partners = new Map([...pairing.same, ...pairing.doubtful]);
+  const paired = new Set(partners.values());
+  // With nothing left of the old list, this is the next one.
+  if (paired.size === 0) return;
+  const went = gapsIn(
+    tasks.toSorted((a, b) => a.taskId - b.taskId),
+    (task) => (paired.has(task) ? task.taskId : undefined),
+    ({ listing }) => listing.labels,
+  );
+  const came = gapsIn(
+    records,
+    (record) => partners.get(record)?.taskId,
+    ({ labels }) => labels,
+  );
+  for (const [gap, added] of came) {
+    const gone = went.get(gap);
+    if (gone?.length !== added.length) continue;
+    for (const [index, record] of added.entries()) {
+      const task = gone[index] as Known;
+      if (task.status === "done" && wasOpen(task) && isOpen(record.status) && isMadeUp(record.id))
+        pairing.pair(record, task, false);
+    }
+  }
+}
+
 /** Finds the task that each record of an edited list stands for. */
 export function match(plan: Plan, known: Known[]): Matches {
   const { records, stableIds } = plan;
@@ -191,6 +253,7 @@ export function match(plan: Plan, known: Known[]): Matches {
     // A plan that is written anew gives the ids of its finished work to other work.
     if (task) pairing.pair(record, task, stableIds || areAlike(record.title, task.listing.title));
   }
+  if (!stableIds) doubtReplaced(pairing, records, own);
   const paired = new Set(pairing.same.values());
   const deleted = own.filter((task) => !paired.has(task));
   return { same: pairing.same, doubtful: pairing.doubtful, deleted };
