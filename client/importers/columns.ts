@@ -19,7 +19,7 @@ const HEADINGS = {
   section: "section/column, section, column",
   category: `status category, catégorie d'état, statuskategorie, categoría de estado, categoria do status, categoria di stato,
     statuscategorie, категория статуса, ステータス カテゴリ`,
-  done: `done, completed, complete, finished, closed, is done, is completed, passes, passed, due complete, percent complete,
+  done: `done, completed, complete, finished, closed, is done, is completed, is complete, passes, passed, due complete, percent complete,
     erledigt, terminé, fait, hecho, completado, concluído, completato, voltooid, выполнено, 完了, 完成, 완료`,
   finishedAt: `completed at, closed at, completed date, date completed, completed on, closed date, finished at, done at, resolved,
     résolu, resuelta, resolvido, risolti, terminé le, erledigt am, abgeschlossen am`,
@@ -64,7 +64,7 @@ const KNOWN = new Map(
 );
 
 // Jira translates the direction of a link, and puts the link's type, or a custom field's name, in brackets.
-const BRACKETED = /^(.*\S)\s*[(（](.+)[)）]$/;
+const BRACKETED = /^(.{0,200}\S)\s*[(（](.{1,200})[)）]$/;
 const BLOCKS = /^(blocks?|blocker|bloque|bloquea|bloqueia|blockiert)$/i;
 const INWARD = /inward|entrant|eingehend|entrada|ingresso|inkomend|przychodz|входящ|内向き|内向|链入/i;
 const OUTWARD = /outward|sortant|ausgehend|saliente|salida|saída|uscita|uitgaand|wychodz|исходящ|外向き|外向|链出/i;

@@ -1,6 +1,6 @@
 import { type ImportStatus, isOpen } from "../sdk/index.ts";
 import type { Entry, Note } from "./backlog.ts";
-import { ownStatus, placeStatus, type StatusWords, statusOf } from "./vocabulary.ts";
+import { ownStatus, placeStatus, type StatusWords, soundsClosed, statusOf } from "./vocabulary.ts";
 
 const STILL_OPEN = /to.?do|remaining|open|pending|next|progress|doing|backlog/i;
 
@@ -14,6 +14,8 @@ function byPlace(
     const said = own ?? placeStatus(place);
     if (said === "done" && !own && status !== "" && status !== place)
       return { doubt: `it is open, but stands under "${place}". Pass --status '${place}=done', or =queued` };
+    if (!said && status === "" && soundsClosed(place))
+      return { doubt: `it stands under "${place}". Pass --status '${place}=done', or =queued` };
     // "Testing" or "Review" under "Done" is a subject, where "To do" is a status.
     if (said && (own || said !== "queued" || STILL_OPEN.test(place))) return { status: said, place };
   }

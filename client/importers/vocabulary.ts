@@ -61,9 +61,12 @@ export function statusOf(word: string, own: StatusWords = {}): ImportStatus | un
 }
 
 const PADDING =
-  /\b(recently|already|tasks?|items?|features?|issues?|bugs?|work|cards?|stuff|things|plans?|improvements|enhancements|v?\d[\w./-]*)\b/gi;
+  /\b(recently|already|previously|what(['’]s| is)|milestones?|tasks?|items?|features?|issues?|bugs?|work|cards?|stuff|things|plans?|improvements|enhancements|v?\d[\w./-]*)\b/gi;
 const SINCE = /^\W*(done|completed|finished|shipped)\s+(in|on|for|this|last|since|so far|today|yesterday)\b/i;
 const ASIDE = /^(.*?)\s*(?:[([]([^()[\]]*)[)\]]|\s[-–—]\s([^-–—]*)|([✅✔✓].{0,20}))\W{0,4}$/u;
+// "Sold [x]", "Phase 4: DONE" and "DONE: logging". In small letters, "Orders: completed" may be a subject.
+const MARKED_DONE =
+  /\[[xX]\]|:\s+(DONE|COMPLETED?)\W*$|^\W*((Phase|Sprint) [\d.]+: (Done|Completed?)\W*$|(DONE|COMPLETED):)/;
 
 /** What a heading or a board's list says of all below it: "Done", "✅ Completed tasks (2026)", "Phase 1 - done". */
 export function placeStatus(place: string): ImportStatus | undefined {
@@ -76,7 +79,14 @@ export function placeStatus(place: string): ImportStatus | undefined {
   const remark = main === "" ? "" : aside.join("");
   const parts = place.split(/\s*[/&]\s*/).map(bare);
   const shared = parts.every((status) => status !== undefined && status === parts[0]) ? parts[0] : undefined;
-  return bare(place) ?? shared ?? (SINCE.test(place) ? "done" : (bare(remark) ?? bare(main)));
+  return (
+    bare(place) ?? shared ?? (SINCE.test(place) || MARKED_DONE.test(place) ? "done" : (bare(remark) ?? bare(main)))
+  );
+}
+
+/** Whether a heading that `placeStatus` cannot read still hints that what is below it is not to be done. */
+export function soundsClosed(place: string): boolean {
+  return /^\W{0,4}(~~|[✅✔✓☑❌]|(done|completed|finished|shipped|implemented|not planned|won['’]t)\b)/iu.test(place);
 }
 
 // A date in a column such as Done says when, in whichever order it is written.

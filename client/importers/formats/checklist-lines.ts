@@ -12,7 +12,28 @@ const MARKS: Record<string, string> = { "": "open", x: "done", "/": "in progress
 const MARK_BEFORE =
   /^(?:([✅✔✓☑])\uFE0F?|\[([\p{L}' ]{2,20})\](?!\()|\(([\p{L}' ]{2,20})\)|\**(\p{Lu}{3,12})\**(?::\**| -)?(?= )|(Done):)\s*/u;
 const MARK_AFTER =
-  /\s(?:([✅✔✓☑])\uFE0F?|[*_]*[([]([\p{L}' ]{2,20})(?:[\s,:][^()[\]]{0,30})?[)\]][*_]*|[-–—] \**([\p{L}' ]{2,20})\**|@?(DONE|@done))\.?$/u;
+  /\s(?:([✅✔✓☑])\uFE0F?(?: ?\(?\d{4}-\d\d-\d\d\)?)?|[*_]*[([]([\p{L}' ]{2,20})(?:[\s,:][^()[\]]{0,30})?[)\]][*_]*|(?:[-–—→]|->) \**([\p{L}' ]{2,20})\**|@?(DONE|@done))\.?$/u;
+
+const NOT_OPEN = "done|completed|finished|fixed|implemented|resolved|shipped|blocked|skipped|cancell?ed|deferred";
+/** Such a word, set off from the rest as a remark is: "Mix: done", "Mix (fixed in 1.2)", "Fixed: the mixer". */
+const REMARK = String.raw`(?:^|[([]|[:.] |\s[-–—] )[*_]{0,2}(?:${NOT_OPEN})[*_]{0,2}(?:$|[:.,)\]]| \(| (?:in|on|by) )`;
+const [ANY_REMARK, LOUD_REMARK] = [
+  new RegExp(REMARK, "i"),
+  new RegExp(REMARK.replace(NOT_OPEN, NOT_OPEN.toUpperCase())),
+];
+
+/** Whether an item's words hint that it is not to be done. Against an empty box, only capitals count. */
+export function hintsAtStatus(title: string, boxed: boolean): boolean {
+  return boxed ? LOUD_REMARK.test(title) : ANY_REMARK.test(title) || /[✅✔✓☑❌]/u.test(title);
+}
+
+/** The other ways to type a tick or to strike words out, in the usual way. */
+export function withUsualMarks(words: string): string {
+  return words
+    .replace(/:(white_check_mark|heavy_check_mark):|(?<= )\[[xX]\]$/, "✅")
+    .replace(/^(\*\*|__)([✅✔✓☑]\uFE0F? ?)/u, "$2$1")
+    .replace(/^<(del|s|strike)>(.*)<\/\1>/, "~~$2~~");
+}
 
 /** What one line says as an item. */
 export interface ItemLine {
@@ -32,7 +53,8 @@ export function boxedItem({ text, literal }: MarkdownLine): ItemLine | undefined
 }
 
 /** A bullet's words, without a mark that says its status. */
-export function plainItem(words: string): ItemLine {
+export function plainItem(typed: string): ItemLine {
+  const words = withUsualMarks(typed);
   for (const pattern of [MARK_BEFORE, MARK_AFTER]) {
     const [whole, ...marks] = pattern.exec(words) ?? [];
     const said = whole === undefined ? undefined : placeStatus(marks.join(""));

@@ -3,7 +3,7 @@ import { type Backlog, type Entry, IMPORT_LIMITS, newEntry } from "../backlog.ts
 import { madeUpId } from "../ids.ts";
 import { BULLET, CAPTION, type Heading, type MarkdownLine } from "../markdown.ts";
 import { placeStatus } from "../vocabulary.ts";
-import { boxedItem, type ItemLine, plainItem } from "./checklist-lines.ts";
+import { boxedItem, hintsAtStatus, type ItemLine, plainItem, withUsualMarks } from "./checklist-lines.ts";
 import { type Listed, orderNumberedPlan } from "./checklist-order.ts";
 
 // Where bullets have no boxes, those under such headings, and links to other parts of the page, are not tasks.
@@ -23,36 +23,46 @@ interface Item extends Listed {
 interface Place {
   headings: Heading[];
   bullets: { indent: number; title: string }[];
+  /** The summary of the `<details>` that it is in. */
+  folded?: string;
 }
 
 export function hasBoxes(lines: MarkdownLine[]): boolean {
   return lines.some(boxedItem);
 }
 
+function summaryIn(text: string): string | undefined {
+  return /<summary>(.{1,200}?)<\/summary>/
+    .exec(text)?.[1]
+    ?.replace(/<[^<>]*>/g, "")
+    .trim();
+}
+
 function indentOf(text: string): number {
   return (/^\s*/.exec(text)?.[0] ?? "").replaceAll("\t", "    ").length;
 }
 
-/** What speaks against an empty box. */
-function doubtAbout(title: string, section: string[], parent?: Entry): string | undefined {
+/** What speaks against an empty box, or against a bullet that has no mark. */
+function doubtAbout({ title, status: mark }: ItemLine, section: string[], parent?: Entry): string | undefined {
   // In a numbered plan, [-] marks the task that is running.
   if (parent?.parked === "cancelled" || (parent?.status === "cancelled" && !/^\W*\d+\./.test(parent.title)))
     return "the item above it is cancelled";
   if (/^\W*(status )?legend\W*$/i.test(section.at(-1) ?? "")) return "it is part of a legend";
-  if (title.startsWith("~~")) return "part of it is struck out";
+  if (withUsualMarks(title).startsWith("~~")) return "part of it is struck out";
   const { status } = plainItem(title);
-  return ["", "queued"].includes(status)
-    ? undefined
-    : `its words say that it is ${status === "proposed" ? "held back" : status}`;
+  if (!["", "queued"].includes(status))
+    return `its words say that it is ${status === "proposed" ? "held back" : status}`;
+  return hintsAtStatus(title, mark !== "") ? "its words hint that it is done or held back" : undefined;
 }
 
-function entryOf({ title, status, struck }: ItemLine, section: string[], { headings }: Place, parent?: Entry): Entry {
+function entryOf(item: ItemLine, section: string[], { headings, folded }: Place, parent?: Entry): Entry {
+  const { title, status, struck } = item;
   return newEntry({
     // Ticking an item, or adding others around it, leaves its id as it is.
     id: madeUpId(title, parent?.id ?? section.at(-1) ?? ""),
-    ...{ title, status, places: section.toReversed() },
+    ...{ title, status, places: [folded ?? [], section.toReversed()].flat() },
     parked: struck ? "cancelled" : undefined,
-    doubt: doubtAbout(title, section, parent),
+    doubt: doubtAbout(item, section, parent),
     labels: headings
       .filter(({ level }) => level < CAPTION)
       .slice(-1)
@@ -78,6 +88,14 @@ function finish({ entry, lines, section }: Item): void {
   entry.original = lines.join("\n").trimEnd();
 }
 
+/** A line such as "Status: done" below an item is its status, unless it has a mark of its own to disagree with. */
+function readStatusField({ entry, lines }: Item): void {
+  const field = lines.slice(1).find((line) => STATUS_FIELD.test(line));
+  const said = field?.replace(STATUS_FIELD, "").replace(/[*_]/g, "").trim() ?? "";
+  if (entry.status === "") entry.status = said;
+  else if (said && (placeStatus(said) ?? "queued") !== "queued") entry.doubt ??= `its Status line says "${said}"`;
+}
+
 /** Items nest by their indentation, which people keep to more faithfully than to CommonMark's columns. */
 function readItems(lines: MarkdownLine[], backlog: Backlog): Item[] {
   const boxes = hasBoxes(lines);
@@ -93,6 +111,7 @@ function readItems(lines: MarkdownLine[], backlog: Backlog): Item[] {
     place.bullets = place.bullets.filter(holdsLine);
     if (open.length + place.bullets.length >= IMPORT_LIMITS.depth)
       throw new UserError(`Line ${index + 1} is nested deeper than the limit of ${IMPORT_LIMITS.depth} levels.`);
+    if (!literal) place.folded = text.includes("</details>") ? undefined : (summaryIn(text) ?? place.folded);
     const above = open.at(-1);
     const section = [...place.headings, ...place.bullets].map(({ title }) => title);
     const boxed = boxedItem(line);
@@ -125,12 +144,7 @@ export function readChecklist(lines: MarkdownLine[]): Backlog & { lineOf: Map<En
   const backlog: Backlog = { format: "checklist", entries: [], notes: [], unboxed: [] };
   const items = readItems(lines, backlog);
   for (const item of items) finish(item);
-  if (!hasBoxes(lines)) {
-    for (const { entry, lines } of items) {
-      const field = lines.slice(1).find((line) => STATUS_FIELD.test(line));
-      entry.status ||= field?.replace(STATUS_FIELD, "").replace(/[*_]/g, "").trim() ?? "";
-    }
-  }
+  for (const item of items) readStatusField(item);
   orderNumberedPlan(items);
   const lineOf = new Map(items.map(({ entry, line }) => [entry, line]));
   return { ...backlog, entries: [...lineOf.keys()], lineOf };

@@ -9,7 +9,7 @@ import { withOtherFields } from "./other-fields.ts";
 /** The keys that hold a list of tasks, or of groups of tasks. */
 const LISTS =
   /^(userstories|stories|features|featurelist|tasks|subtasks|todos|items|backlog|phases|epics|milestones|categories)$/;
-const FLAGS = ["passes", "passed", "done", "completed", "complete", "isDone", "finished"];
+const FLAGS = ["passes", "passed", "done", "completed", "complete", "isDone", "isComplete", "finished", "implemented"];
 const TITLES = ["title", "name", "task", "feature", "story", "summary", "text", "content"];
 const TEXTS =
   /^(id|status|priority|labels|tags|category|parent|parentid|description|acceptancecriteria|acceptance|criteria)$/;
@@ -83,6 +83,23 @@ function byRank(items: unknown[]): unknown[] {
   return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }
 
+/** A task that says nothing of itself is as finished as its phase. One that says it is open may be either. */
+function placeUnder(parent: Entry, entry: Entry, value: unknown): void {
+  entry.parents.unshift(parent);
+  const status = parent.parked ?? statusOf(parent.status);
+  if (status !== "done" && status !== "cancelled") return;
+  if (entry.status === "" && !hasDoneFlag(value)) entry.parked ??= status;
+  else entry.doubt ??= `the item above it is ${status}`;
+}
+
+/** Some loops keep the ids of finished stories in a list of their own, such as `completedTasks`. */
+function finishedIds(file: unknown): Set<string> {
+  const lists = Object.entries(isObject(file) ? file : {}).filter(([key]) =>
+    /^(done|completed|finished)(tasks|stories|features|items|ids)?$/.test(plainName(key)),
+  );
+  return new Set(lists.flatMap(([, ids]) => (Array.isArray(ids) ? ids.map((id) => textOr(id, "id")) : [])));
+}
+
 function readList(items: unknown[], groups: string[], parent: Entry | undefined, reading: Reading): void {
   const { backlog, columns } = reading;
   for (const [index, value] of byRank(items).entries()) {
@@ -91,7 +108,7 @@ function readList(items: unknown[], groups: string[], parent: Entry | undefined,
     // A phase or an epic that has no status of its own only groups its tasks.
     const isGroup = lists.length > 0 && !hasDoneFlag(value) && entry?.status === "";
     if (entry && !isGroup && (entry.title || entry.description || entry.id)) {
-      if (parent) entry.parents.unshift(parent);
+      if (parent) placeUnder(parent, entry, value);
       backlog.entries.push(entry);
     } else if (!isGroup) {
       backlog.notes.push(notATask({ at: `item ${index + 1}`, value, original: asText(value) }));
@@ -110,5 +127,7 @@ export function readRalph(file: unknown, columns: ColumnChoices = []): Backlog {
   if (lists.length === 0) throw new UserError('It has no list called "userStories", "features" or "tasks".');
   const backlog: Backlog = { format: "ralph", entries: [], notes: [] };
   for (const [group, items] of lists) readList(items, group ? [group] : [], undefined, { backlog, columns });
+  const finished = finishedIds(file);
+  for (const entry of backlog.entries) if (entry.id && finished.has(entry.id)) entry.parked = "done";
   return backlog;
 }
