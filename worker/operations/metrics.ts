@@ -1,9 +1,10 @@
 import { OVERVIEW_BOUNDS } from "../protocol/limits.ts";
 import { ATTENTION_COUNTED, metricsText } from "../rules/metrics.ts";
 import type { Handler } from "../runtime/handler.ts";
+import { askersOf } from "../runtime/presence.ts";
+import { attentionSamples } from "../store/attention/list.ts";
 import type { Checkpoint, EventSum } from "../store/metrics.ts";
 import { checkpoint, openTaskSamples, storeCheckpoint, sumsSinceCheckpoint } from "../store/metrics.ts";
-import { attentionItems } from "./attention/list.ts";
 
 /** Scrapes read this many events again and again before one of them saves its sums. */
 const EVENTS_PER_CHECKPOINT = 50;
@@ -24,7 +25,9 @@ export const getMetrics: Handler<"getMetrics"> = async (ctx) => {
     sums: sumsSinceCheckpoint(OVERVIEW_BOUNDS.scrapedEvents),
     statuses: openTaskSamples(ctx.now),
   });
-  const attention = await attentionItems(ctx, [0, 0], ATTENTION_COUNTED);
+  const attention = Object.values(
+    await ctx.load(attentionSamples(ctx.now, await askersOf(ctx.services), ATTENTION_COUNTED)),
+  ).flat();
   const reached = advance(from, sums);
   const summed = sums.reduce((count, { events }) => count + events, 0);
   if (summed >= EVENTS_PER_CHECKPOINT && !ctx.session.backupState.freeze)

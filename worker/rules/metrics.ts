@@ -1,5 +1,5 @@
 import { allocationKind, endReason } from "../protocol/allocations.ts";
-import { type AttentionItem, attentionKind } from "../protocol/attention.ts";
+import { type AttentionKind, attentionKind } from "../protocol/attention.ts";
 import { OVERVIEW_BOUNDS } from "../protocol/limits.ts";
 import { fromMicroUsd } from "../protocol/money.ts";
 import { OPEN_STATUSES } from "../protocol/tasks.ts";
@@ -17,11 +17,16 @@ export interface StatusSample {
   readySince: number | null;
 }
 
+export interface AttentionSample {
+  kind: AttentionKind;
+  since: number;
+}
+
 export interface Readings {
   now: number;
   paused: boolean;
   statuses: StatusSample[];
-  attention: Pick<AttentionItem, "kind" | "since">[];
+  attention: AttentionSample[];
   totals: Totals;
   /** Whether the totals have reached the end of the log. */
   current: boolean;
@@ -45,7 +50,7 @@ export function metricsText({ now, paused, statuses, attention, totals, current 
   const total = (name: string): number => totals[name] ?? 0;
   const having = (status: string): StatusSample | undefined => statuses.find((one) => one.status === status);
   const age = (since: number): number => Math.max(0, now - since) / 1000;
-  const oldestItem = Math.min(now, ...attention.map(({ since }) => Date.parse(since)));
+  const oldestItem = Math.min(now, ...attention.map(({ since }) => since));
   const { counted } = OVERVIEW_BOUNDS;
   return [
     family("gauge", "tasks", `Open tasks, counted up to ${counted} of each status.`, [

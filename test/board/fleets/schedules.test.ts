@@ -120,3 +120,33 @@ test("a template is judged by its project's defaults, so one that they spoil can
   expect(await pass(HOUR)).toMatchObject([{ title: "Write the digest" }]);
   expect((await admin.getSchedule({ name: "stock" })).schedule.fault).toContain("task.checks");
 });
+
+test("a paused board gets one task, which waits, and the schedule goes on after it", async () => {
+  const { admin, agent, pass, finish } = await scheduled();
+  await admin.updatePolicy({ paused: true });
+  await pass(HOUR);
+  const [task, ...others] = await pass(5 * HOUR);
+  expect([task.status, others]).toEqual(["queued", []]);
+  expect((await (await agent("worker")).claim()).allocation).toBeNull();
+  await admin.updatePolicy({ paused: false });
+  await finish(task.id);
+  expect(await pass(HOUR)).toHaveLength(2);
+});
+
+test("a project's schedule files with its defaults, and a token of another project learns nothing of it", async () => {
+  const { admin, agent, pass } = await scheduled();
+  const { name } = await agent("worker");
+  await admin.putProject({ name: "shop", defaultChecks: [{ kind: "review", criteria: "It adds up." }] });
+  await admin.setSchedule({ ...hourly, task: { title: "Count the stock", project: "shop" } });
+  await admin.setSchedule({ ...hourly, name: "till", task: { title: "Cash up", project: "shop", assignee: name } });
+  await admin.updateAgent({ name, role: "observer" });
+  expect(await pass(HOUR)).toMatchObject([{ project: "shop", contract: { checks: [{ criteria: "It adds up." }] } }]);
+  const [shop, van] = [
+    await agent("coordinator", { projects: ["shop"] }),
+    await agent("coordinator", { projects: ["van"] }),
+  ];
+  expect(await stuck(shop)).toMatchObject([{ title: "The schedule till" }]);
+  expect(await stuck(van)).toEqual([]);
+  for (const call of [() => van.listSchedules(), () => van.getSchedule({ name: "till" }), () => van.getMetrics()])
+    expect((await refusal(call())).code).toBe("forbidden");
+});

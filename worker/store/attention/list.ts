@@ -1,6 +1,8 @@
 import { type SQL, sql } from "drizzle-orm";
 import { type AttentionItem, type AttentionKind, VERIFIER_GRACE_MS } from "../../protocol/attention.ts";
+import { OVERVIEW_BOUNDS } from "../../protocol/limits.ts";
 import { effectEtag, type Tagged, taskEtag } from "../../rules/etags.ts";
+import type { AttentionSample } from "../../rules/metrics.ts";
 import type { Asker } from "../../rules/presence.ts";
 import { iso } from "../../rules/values.ts";
 import { FREE_OUTAGES } from "../../rules/work/leases.ts";
@@ -17,7 +19,8 @@ import { unfitTasks } from "./unfit.ts";
 /** One kind of thing that needs attention. It yields `id` (for paging), `taskId`, `title`, `detail`, `since`, `reason`. */
 interface Source {
   kind: AttentionKind;
-  rows: (now: number, askers: Asker[]) => SQL;
+  /** A source that sifts tasks looks at no more than `sifted` of them, when that is given. */
+  rows: (now: number, askers: Asker[], sifted?: number) => SQL;
   /** The column that its keys are made from, if not `id`. */
   identity?: string;
   /** It also yields `taskIds`, for an item that stands for several tasks. */
@@ -28,11 +31,19 @@ const ms = (isoText: string): string => `cast(round(unixepoch(${isoText}, 'subse
 const OF_TASK = "t.id, t.id as taskId, t.title";
 const WAITING_FOR = "t.verification ->> 'waitingFor'";
 
-function escalations(condition: string): () => SQL {
-  return () =>
+/** The tasks of one index as `t`, or the first `sifted` of them, with the start of a `where`. */
+function among(index: string, condition: string, sifted?: number): string {
+  const all = `tasks t indexed by ${index} where ${condition}`;
+  return sifted === undefined ? all : `(select t.* from ${all} limit ${sifted}) t where 1`;
+}
+
+const awaiting = (sifted?: number): string => among("tasks_awaiting", "t.awaitsVerifier = 1", sifted);
+
+function escalations(condition: string): Source["rows"] {
+  return (_now, _askers, sifted) =>
     raw(`select ${OF_TASK}, t.escalation ->> 'detail' as detail, ${ms("t.escalation ->> 'at'")} as since, t.escalation ->> 'reason' as reason,
         t.escalation -> 'question' as question
-      from tasks t where t.status = 'escalated' and t.escalation ->> 'reason' ${condition}`);
+      from ${among("tasks_status", "t.status = 'escalated'", sifted)} and t.escalation ->> 'reason' ${condition}`);
 }
 
 const stranded = (detail: string, reason: string): string =>
@@ -86,17 +97,19 @@ const SOURCES: Source[] = [
     kind: "verification",
     rows: (
       now,
+      _askers,
+      sifted,
     ) => sql`select * from (${raw(`select ${OF_TASK}, 'No verifier has taken it.' as detail, ${ms("t.verification ->> 'submittedAt'")} as since, null as reason
-        from tasks t indexed by tasks_awaiting where t.awaitsVerifier = 1 and ${WAITING_FOR} is null
+        from ${awaiting(sifted)} and ${WAITING_FOR} is null
         and not exists (select 1 from allocations l indexed by allocations_one_holder where l.taskId = t.id and l.endedAt is null)`)})
       where since <= ${now - VERIFIER_GRACE_MS}`,
   },
   {
     kind: "verification",
     // One cause is one item, however many tasks wait for it. SQLite takes the other columns from the row of the min().
-    rows: () =>
+    rows: (_now, _askers, sifted) =>
       raw(`select min(t.id) as id, t.id as taskId, t.title, ${WAITING_FOR} as detail, ${ms("t.verification ->> 'submittedAt'")} as since, 'blocked' as reason
-        from tasks t indexed by tasks_awaiting where t.awaitsVerifier = 1 and ${WAITING_FOR} is not null group by t.project, ${WAITING_FOR}`),
+        from ${awaiting(sifted)} and ${WAITING_FOR} is not null group by t.project, ${WAITING_FOR}`),
   },
   {
     kind: "stranded",
@@ -205,10 +218,22 @@ export function attentionKeys(now: number, askers: Asker[]): SQL {
   );
 }
 
+/** Up to `limit` items of each source, in no order, so that reading can stop there. */
+export function attentionSamples(
+  now: number,
+  askers: Asker[],
+  limit: number,
+): Record<`source${number}`, Query<AttentionSample[]>> {
+  const sample = ({ kind, rows }: Source): Query<AttentionSample[]> =>
+    plainRows(sql`select ${kind} as kind, since from (${rows(now, askers, OVERVIEW_BOUNDS.counted)}) limit ${limit}`);
+  return Object.fromEntries(SOURCES.map((from, source) => [`source${source}`, sample(from)]));
+}
+
 /** For `wanted`: the items of these projects' tasks and budgets, and those of the whole board. */
 export function ofProjects(projects: string[]): SQL {
   return sql`iif(taskId is null, iif(key like 'runner:%', coalesce((select h.project from halts h where h.rowid = i.id) in (${each(projects)}), 1),
-    key not like 'budget:%' or reason is null or reason in (${each(projects)})),
+    iif(key like 'schedule:%', coalesce((select s.task ->> 'project' from schedules s where s.rowid = i.id) in (${each(projects)}), 0),
+    key not like 'budget:%' or reason is null or reason in (${each(projects)}))),
     (select p.project from tasks p where p.id = taskId) in (${each(projects)}))`;
 }
 
