@@ -2,13 +2,15 @@ import { awaitedFacts } from "./agents/bystanders.ts";
 import { roomyBudget } from "./agents/deciders.ts";
 import { verdictOn } from "./agents/holders.ts";
 import { openTasks, SKILLS } from "./agents/proposals.ts";
+import { PROJECT } from "./agents/upkeep.ts";
 
 const ROUNDS = 60;
 /** Longer than any lease, `notBefore` or verification of the run. */
 const LONG_MS = 10 * 60_000;
 
 async function workHonestly(world, agent) {
-  const { allocation, brief } = await world.must(agent, "claim");
+  const outside = await world.must(agent, "claim");
+  const { allocation, brief } = outside.allocation ? outside : await world.must(agent, "claim", { project: PROJECT });
   if (!allocation) return false;
   const { id } = allocation;
   if (allocation.kind === "verification") {

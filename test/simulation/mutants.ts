@@ -23,6 +23,7 @@ export const MUTANTS = {
     cuts: [{ file: "worker/rules/effects.ts", name: "answerToReplay", returns: "{ allowed: true }" }],
   },
   schedule: { breaks: "schedule", cuts: [{ file: "worker/store/schedules.ts", name: "scheduleUnchanged" }] },
+  budget: { breaks: "budget", cuts: [{ file: "worker/store/projects/spend.ts", name: "countToday", returns: "[]" }] },
   // The rules stay whole here, so only a commit that falls between another's load and commit can show it.
   commit: { breaks: "fence", cuts: [{ file: "worker/store/commit.ts", name: "guard", returns: "[]" }] },
 };

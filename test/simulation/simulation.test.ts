@@ -22,6 +22,8 @@ const OUTCOMES = [
   "task.escalated",
   "effect.settled",
   "schedule.filed",
+  "a daily budget was spent",
+  "a task was pruned",
   "spawn: ok",
   "step: allocation_ended",
 ];

@@ -6,6 +6,7 @@ import { verifierTurn, workerTurn } from "./agents/holders.ts";
 import { expectMailDelivered, hasInbox, mailTurn } from "./agents/mail.ts";
 import { SKILLS } from "./agents/proposals.ts";
 import { expectSchedulesKept, schedulerTurn } from "./agents/schedules.ts";
+import { expectSpendKept, prune, prunerTurn, spendTheDay, treasurerTurn } from "./agents/upkeep.ts";
 import { finishEverything } from "./healing.ts";
 import { World } from "./world/world.ts";
 
@@ -33,6 +34,7 @@ async function play(world, operations) {
   const policy = { verifySeconds: 90, idleHops: 3, httpHosts: ["status.example"], allowedCommands: ["make check"] };
   await world.must(world.admin, "updatePolicy", policy);
   const parts = [{ turn: changeWeather }, { turn: sweeperTurn }, { turn: exporterTurn }, { turn: schedulerTurn }];
+  parts.push({ turn: treasurerTurn }, { turn: prunerTurn });
   for (const { count, role, turn, settings } of CAST) {
     for (let hired = 0; hired < count; hired += 1)
       parts.push({ turn, agent: await world.hire(`${role}${world.agents.length}`, role, settings) });
@@ -50,8 +52,12 @@ async function play(world, operations) {
   // Stalled and repeated requests are still on their way.
   await world.scheduler.sleep(30 * 60_000);
   await expectSchedulesKept(world);
+  await spendTheDay(world);
   await finishEverything(world);
   await expectMailDelivered(world);
+  await auditBoard(world, world.admin);
+  await prune(world, 0);
+  await expectSpendKept(world);
   await auditBoard(world, world.admin);
 }
 

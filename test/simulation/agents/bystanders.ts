@@ -23,14 +23,23 @@ export async function reporterTurn(world, agent) {
   for (const { id } of reply?.effects ?? []) await world.send(agent, "settleEffect", { id, happened: chance(0.5) });
 }
 
+/** A reader that a prune has overtaken is told so, and chooses to go on from where the log is whole. */
+async function skipPruned(world, agent) {
+  const seq = world.model.events.findLast(({ type }) => type === "board.pruned").data.through;
+  if (agent.saved >= seq) world.model.breach("order", `A cursor at ${agent.saved} was refused as pruned.`);
+  agent.read = Math.max(agent.read ?? 0, seq);
+  if ((await world.send(agent, "saveCursor", { name: "log", seq })).reply) agent.saved = seq;
+}
+
 /** Follows the log by a saved cursor, and must see what the model saw: all of it, in order. */
 export async function readerTurn(world, agent) {
   const { model, random } = world;
   await world.scheduler.sleep(random.between(0, 8_000));
-  const { reply } = await world.send(agent, "listEvents", { cursor: "log", limit: random.between(20, 150) });
+  const { reply, problem } = await world.send(agent, "listEvents", { cursor: "log", limit: random.between(20, 150) });
+  if (problem?.reason === "pruned") return skipPruned(world, agent);
   if (!reply?.events.length) return;
   const from = reply.events[0].seq - 1;
-  if (from < (agent.saved ?? 0) || from > (agent.read ?? 0))
+  if (from < (agent.saved ?? 0) || from > (agent.saved === undefined ? Infinity : agent.read))
     model.breach(
       "order",
       `The reader had saved ${agent.saved} and read to ${agent.read}, and was sent on from ${from}.`,

@@ -1,5 +1,6 @@
 import { confusedMoves } from "./confused.ts";
 import { isCrowded, someFanOut, someProposal, someTask } from "./proposals.ts";
+import { someProject } from "./upkeep.ts";
 
 const MOVES_PER_ALLOCATION = 12;
 
@@ -12,6 +13,7 @@ async function getAllocation(world, agent, taskId) {
   const { chance, maybe, pick } = world.random;
   const { reply, problem, runAgain } = await world.send(agent, "claim", {
     taskId,
+    project: taskId ? (world.ledger.tasks.get(taskId).project ?? undefined) : someProject(world),
     labels: maybe(0.1, () => [pick(["red", "blue"])]),
     leaseSeconds: pick([3, 10, 20, 60]),
     supervised: agent.role === "worker" && chance(0.15),
@@ -89,7 +91,11 @@ export async function workerTurn(world, agent) {
   if (!held) return;
   world.model.briefed(held.brief);
   const propose = () =>
-    world.send(agent, "propose", { ...someProposal(world), parent: pick([held.allocation.taskId, null]) });
+    world.send(agent, "propose", {
+      ...someProposal(world),
+      project: undefined,
+      parent: pick([held.allocation.taskId, null]),
+    });
   await hold(world, agent, held, (call) => [
     [26, () => call("step", someStep(world))],
     [15, () => call("submit", { summary: "Ready.", output: { request: world.requests } })],

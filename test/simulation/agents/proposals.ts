@@ -1,5 +1,6 @@
 import { operations } from "../../../worker/protocol/table.ts";
 import { OPEN_STATUSES } from "../../../worker/protocol/tasks.ts";
+import { someProject } from "./upkeep.ts";
 
 /** Few enough open tasks that agents keep meeting on the same ones. */
 const CROWD = 22;
@@ -103,6 +104,7 @@ export function someProposal(world) {
   return {
     ...(original ? twinOf(world, original) : fresh),
     ...maybe(0.1, () => ({ checks: fresh.checks })),
+    project: someProject(world),
     budget: maybe(0.6, () => someBudget(world)),
     priority: between(0, 4),
     labels: maybe(0.3, () => [pick(["red", "blue"])]),
@@ -132,8 +134,10 @@ export function someFanOut(world) {
 
 export function somePlan(world) {
   const { maybe, between } = world.random;
+  const project = someProject(world);
   const tasks = Array.from({ length: between(2, 4) }, (_, index) => ({
     ...someProposal(world),
+    project,
     ref: `t${index}`,
     ...(index > 0 && maybe(0.7, () => ({ parent: "t0" }))),
     ...(index > 1 && maybe(0.5, () => ({ dependsOn: [`t${between(1, index - 1)}`] }))),

@@ -75,7 +75,8 @@ function* checkWrite(
 }
 
 function* checkTasks(name, reply, tasks) {
-  for (const { waitingOn: _, etag: _etag, ...task } of reply.tasks ?? (reply.task ? [reply.task] : [])) {
+  for (const { waitingOn: _, etag: _etag, prunedAt: _prunedAt, ...task } of reply.tasks ??
+    (reply.task ? [reply.task] : [])) {
     // Others may spend a task's money at the same moment.
     const shown = (record) => stable({ ...record, spent: { ...record?.spent, tokens: 0, usd: 0 } });
     if (shown(task) !== shown(tasks.get(task.id)))
@@ -93,16 +94,17 @@ function* checkSpawn({ input, commits: [commit] }, { task }) {
 
 function* checkSpend({ name, input: { spent }, commits: [commit] }) {
   if (!spent) return;
-  const recorded = commit?.events.find(({ type }) => type === "spend.recorded")?.data;
+  const recorded = commit?.events.find(({ type }) => type.startsWith("spend."))?.data;
   if (recorded?.tokens !== spent.tokens || recorded?.usd !== spent.usd)
     yield ["acknowledged", `The spend of ${name} was not recorded as sent.`];
 }
 
 /** `waitingOn` always agrees with what a claim would do. No commit comes between a read and this check. */
-function* checkWaits(model, { id, status, waitingOn }) {
+function* checkWaits(model, { arrivedAt }, { id, status, project, waitingOn }) {
   if (status !== "queued" && status !== "proposed") return;
   const named = new Set(waitingOn.map(({ gate }) => gate).filter((gate) => gate !== "time"));
   const expected = gatesOf(model, model.ledger.tasks.get(id), Infinity);
+  if (model.projects.isCapped(project, arrivedAt)) expected.push("daily_budget");
   if (stable([...named].sort()) !== stable(expected.sort()))
     yield ["silence", `It says that it waits on [${[...named]}], and waits on [${expected}].`, id];
 }
@@ -154,7 +156,7 @@ export function* checkAnswer(model, delivery, outcome) {
     if (request.name === "spawn" && delivery.commits.length > 0 && !delivery.isReplay)
       yield* checkSpawn(request, reply);
     yield* checkRepeat(delivery, outcome);
-    if (request.name === "getTask") yield* checkWaits(model, reply.task);
+    if (request.name === "getTask") yield* checkWaits(model, delivery, reply.task);
   } else if (IN_DOUBT.includes(problem.code)) {
     if (problem.spentCounted) yield* checkSpend(request);
   } else if (operations[request.name].path.startsWith("/v1/allocations/")) {

@@ -9,6 +9,7 @@ export function* checkQueueOrder(model, { input }, { type, at, taskId, data }) {
   const [first] = model.ledger.tasks
     .having("queued")
     .filter(({ id, assignee }) => (input.taskId ?? id) === id && (assignee ?? data.agent) === data.agent)
+    .filter(({ project }) => project === (input.project ?? null))
     .filter(({ labels }) => (input.labels ?? []).every((label) => labels.includes(label)))
     .filter(({ requires }) => requires.every((skill) => model.ledger.agents.get(data.agent).skills.includes(skill)))
     .filter((task) => gatesOf(model, task, Date.parse(at)).length === 0)

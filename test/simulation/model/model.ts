@@ -6,6 +6,7 @@ import { Brakes } from "./brakes.ts";
 import { checkCommit, checkQueueOrder } from "./commits.ts";
 import { Decisions } from "./decisions.ts";
 import { Loosening } from "./loosening.ts";
+import { Projects } from "./projects.ts";
 import { Schedules } from "./schedules.ts";
 import { Trace } from "./trace.ts";
 
@@ -22,6 +23,7 @@ export class Model {
   /** The tasks for later whose time no claim has seen pass. That leaves no event either. */
   asleep = new Set();
   schedules = new Schedules();
+  projects = new Projects();
   failure;
   #brakes = new Brakes();
   #loosening = new Loosening();
@@ -50,6 +52,7 @@ export class Model {
         ...checkQueueOrder(this, request, event),
         ...this.#brakes.check(this, event),
         ...this.schedules.check(this.ledger, event),
+        ...this.projects.check(this.ledger, request, event),
       ];
       ours.push(...this.#decisions.check(this, request, event));
       const loosened = this.#loosening.watch(this.ledger, event);

@@ -61,6 +61,10 @@ export function merge(draft: Draft, replaced: MergeSide, into: MergeSide, reason
 
 export function unmerge(draft: Draft, task: LoadedTask, reason: string | null): void {
   expectStatus(task, ["duplicate"], "unmerge it");
+  if (task.prunedAt !== null)
+    refuse("wrong_status", `Task ${task.id} has been pruned, and would come back without its history.`, {
+      hint: "Propose it again.",
+    });
   const from = task.duplicateOf as number;
   keepApart(task, from);
   task.duplicateOf = null;

@@ -13,8 +13,9 @@ export function cutoffFor(before: number, exportedThrough: number): Query<Cutoff
     'through', min(${positionAt(before)}, ${int(exportedThrough)}))`);
 }
 
+/** Moving `rev` makes any commit that was decided on what is now gone start again. */
 export function markPruned({ before, through }: Cutoff): SQL {
-  return sql`update board set prunings = prunings + 1, prunedThrough = max(prunedThrough, ${int(through)}),
+  return sql`update board set rev = rev + 1, prunings = prunings + 1, prunedThrough = max(prunedThrough, ${int(through)}),
     prunedBefore = max(coalesce(prunedBefore, 0), ${int(before)})`;
 }
 
@@ -31,8 +32,8 @@ export function removeHistories(taskIds: number[], now: number): SQL[] {
     sql`delete from lookalikes where otherId in (${ids})`,
     ...["refused_effects", "attachments", "effects", "allocations"].map(deleteFrom),
     ...["comments", "seen_values", "originals", "lookalikes"].map(deleteFrom),
-    // Or a chain of dependencies would keep every row in it. A duplicate may yet be unmerged.
-    sql`delete from dependencies where taskId in (select id from tasks where id in (${ids}) and duplicateOf is null)`,
+    // Or a chain of dependencies would keep every row in it.
+    deleteFrom("dependencies"),
     // An import with no listing is synced against its first event.
     sql`delete from events where taskId in (${ids})
       and not (type = 'task.proposed' and exists (select 1 from imports i where i.taskId = events.taskId and i.listing is null))`,
@@ -43,7 +44,6 @@ export function removeHistories(taskIds: number[], now: number): SQL[] {
 export function removeTasks(taskIds: number[]): SQL[] {
   const ids = each(taskIds);
   return [
-    sql`delete from dependencies where taskId in (${ids})`,
     sql`delete from lookalikes where taskId in (${ids}) or otherId in (${ids})`,
     sql`delete from search_index where rowid in (${ids})`,
     sql`delete from search_sample where rowid in (${ids})`,
