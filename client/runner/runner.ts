@@ -20,6 +20,7 @@ import { Outage } from "./outage.ts";
 import { describeExit, runSetup } from "./shell.ts";
 import { openSlot, type RunnerContext, type Slot } from "./slot.ts";
 import { RunnerState } from "./state.ts";
+import { tidyDaily } from "./tidy.ts";
 import { expectLandable, openLandingBranch } from "./verify/landing-branch.ts";
 import { verifierHandler } from "./verify/verifier.ts";
 import { workerHandler } from "./work/worker.ts";
@@ -149,6 +150,7 @@ export async function openRunner({ url, token, roles: given, ...limits }: Runner
         slots.push(...identities.map((identity) => openSlot(context, identity)));
       }
       say("muster", `running as ${slots.map(({ name }) => name).join(", ")}; logs are in ${roles[0]?.folder}/logs`);
+      if (slots[0]) void tidyDaily(slots[0]);
       for (const context of roles) if (!context.options.worktree) await setUpInPlace(context);
       await runJobs(slots, state).finally(reportHalts(slots));
     } finally {
