@@ -1,6 +1,6 @@
 // Times `muster export` and `muster restore` on a large board, while a worker on a 5 s lease keeps stepping.
 //
-//   node client/local/launcher/main.mjs test/bench/export.ts [TASKS]
+//   node client/local/launcher/main.mjs test/bench/export.ts [TASKS] [--no-restore]
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -53,7 +53,7 @@ try {
   for (; exporting; steps += 1) await worker.step({ id, set: { steps } }).then(() => setTimeout(250));
   await exported;
   console.log(`${(statSync(file).size / 1e6).toFixed(0)} MB. The worker kept its lease through ${steps} steps.`);
-  await timed(copy, ["restore", file]);
+  if (!process.argv.includes("--no-restore")) await timed(copy, ["restore", file]);
 } finally {
   await Promise.all([source.stop(), copy.stop()]);
 }

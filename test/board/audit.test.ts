@@ -110,7 +110,7 @@ test("imports, mail and the leap of ids after a restore raise no finding", async
   await board.admin.importTasks({ records: [record("b", "queued"), record("c", "cancelled", { parent: "b" })] });
   await board.admin.sendMessage({ to: board.worker.name, kind: "fyi", body: "A restore is coming.", taskId: 2 });
   await board.worker.inbox();
-  await board.admin.recover();
+  await board.admin.recover({ dropTokens: false });
   await board.finish(ids[1]);
   const report = await audit(board.admin);
   expect(report).toMatchObject({ findings: [], tasks: 6 });

@@ -43,7 +43,23 @@ test("a board that is being written to exports one moment of itself, and another
   );
   expect((await copy.muster(["whoami"], worker)).code).toBe(0);
   expect((await copy.muster(["go-ahead"])).code).toBe(0);
-  expect((await copy.muster(["recover"])).stdout).toMatch(/revoked or rotated them: w1/);
+  expect((await copy.muster(["recover"])).stdout).toMatch(/No agent's token works/);
+});
+
+test("a prune keeps its export, never writes over one, and a recovery reads it", async () => {
+  const own = await startCli();
+  onTestFinished(own.stop);
+  await own.agent("w1", "worker");
+  await own.admin.cancel({ id: (await own.admin.propose({ title: "Old" })).task.id });
+  const before = new Date(Date.now() + 1).toISOString();
+  const { file, removed } = await own.json(["prune", "--before", before]);
+  expect(removed).toMatchObject({ histories: 1, tasks: 1 });
+  expect((await own.json(["restore", file, "--check"])).counts.tasks).toBe(1);
+  expect((await own.muster(["prune", file, "--before", "1d"])).stderr).toMatch(/exists/);
+  expect((await own.muster(["storage"])).stdout).toMatch(/MB of 500 MB.*\n.*pruned/);
+  expect((await own.muster(["recover", file])).stderr).toMatch(/older than the board/);
+  await own.muster(["export", "later.jsonl"]);
+  expect((await own.muster(["recover", "later.jsonl"])).stdout).toMatch(/tokens work: w1/);
 });
 
 test("a file is checked with no board, and a bad one is named for what it is", async () => {
@@ -55,7 +71,7 @@ test("a file is checked with no board, and a bad one is named for what it is", a
   writeFileSync(join(shell.home, "plain.gz"), text);
   for (const [file, message] of [
     ["cut.jsonl", /^error: The file is cut off/],
-    ["plain.gz", /^error: Cannot read plain.gz/],
+    ["plain.gz", /^error: plain.gz is damaged, or is not gzip/],
     ["missing.jsonl", /^error: Cannot read missing.jsonl/],
     [".", /^error: . is not a plain file/],
   ])

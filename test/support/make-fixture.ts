@@ -1,7 +1,7 @@
-// Writes test/fixtures/format-1/. With --seal it also records the migrations' checksums, after which the fixture
+// Writes test/fixtures/format-2/, or the folder that is named. With --seal it also records the migrations' checksums, after which the fixture
 // stands for boards in the field: those migrations may not change, and this script refuses to run.
 //
-//   node client/local/launcher/main.mjs test/support/make-fixture.ts [--seal]
+//   node client/local/launcher/main.mjs test/support/make-fixture.ts [FOLDER] [--seal]
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -16,7 +16,8 @@ import { exportText } from "./exports.ts";
 import { fillBoard, viewBoard } from "./rich-board.ts";
 import { scriptedBoard } from "./scripted-board.ts";
 
-const folder = join(packageRoot(), "test/fixtures/format-1");
+const name = process.argv.slice(2).find((word) => word !== "--seal") ?? "format-2";
+const folder = join(packageRoot(), "test/fixtures", name);
 if (JSON.parse(readIfPresent(join(folder, "expected.json")) ?? "{}").sealed)
   throw new Error("The fixture is sealed. Make the migration or the restore pass it instead.");
 
@@ -56,7 +57,7 @@ function checksum(migration) {
 
 const board = await scriptedBoard("2027-01-04T09:00:00Z");
 try {
-  const { agents, held } = await fillBoard(board);
+  const { agents, held } = await fillBoard(board, { pruned: true });
   const migrations = (await board.db.prepare("select name from d1_migrations order by name").raw()).flat();
   const expected = {
     sealed: process.argv.includes("--seal") && Object.fromEntries(migrations.map((name) => [name, checksum(name)])),

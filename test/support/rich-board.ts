@@ -1,5 +1,6 @@
 // A small board with rows in every exported table and a task in every status, and all that its API shows of it.
 import { partsOf } from "./attachments.ts";
+import { pruneNow } from "./exports.ts";
 
 /** Text that a careless copy would change. */
 const AWKWARD = 'It\'s "quoted"; -- \\ \r\n\ttabbed \u2028 é 漢字 😀 {"not":"json"}';
@@ -60,6 +61,17 @@ async function workTasks({ admin }, { w1, w2, v1, ci }, refs) {
   return id;
 }
 
+/** Leaves a once-only key that has outlived its task. */
+async function payAndPrune({ admin, clock }, { w1 }) {
+  const { task } = await admin.propose({ title: "Pay the deposit" });
+  const { id } = (await w1.claim({ taskId: task.id })).allocation;
+  const { effect } = await w1.requestEffect({ id, target: "payments:deposits", onceKey: "deposit-7" });
+  await w1.settleEffect({ id: effect.id, happened: true, result: { receipt: AWKWARD } });
+  await admin.cancel({ id: task.id });
+  clock.advance(120);
+  await pruneNow({ admin, clock }, 60);
+}
+
 /** Goes round until the chain is held, which raises an alarm. */
 async function talk({ admin }, { w1, w2 }) {
   await admin.updatePolicy({ idleHops: 2 });
@@ -72,7 +84,7 @@ async function talk({ admin }, { w1, w2 }) {
 }
 
 /** `board` is `{ admin, connect, clock }`. Returns the agents, the plan's ids, and the allocation that w1 holds. */
-export async function fillBoard(board) {
+export async function fillBoard(board, { pruned = false } = {}) {
   const { admin, clock } = board;
   const agents = {
     w1: await hire(board, "w1", "worker"),
@@ -82,6 +94,7 @@ export async function fillBoard(board) {
     gone: await hire(board, "gone", "worker"),
   };
   await admin.revokeAgent({ name: "gone" });
+  if (pruned) await payAndPrune(board, agents);
   await talk(board, agents);
   clock.advance(2 * 86_400);
   await admin.chainHealth();
@@ -110,6 +123,10 @@ export async function viewBoard(admin, w1) {
     attachments: await attachmentsOf(admin, tasks),
     allocations: (await admin.listAllocations()).allocations,
     effects: (await admin.listEffects()).effects,
+    keptKeys: (await admin.listEffects({ onceKey: "deposit-7" })).effects,
+    projects: (await admin.listProjects()).projects,
+    spend: (await admin.getSpend({ by: "project" })).rows,
+    comments: await Promise.all(tasks.map(async ({ id }) => (await admin.listComments({ id })).comments)),
     facts: (await admin.listFacts()).facts,
     events: (await admin.listEvents({ limit: 500 })).events,
     messages: (await admin.listMessages()).messages,

@@ -69,6 +69,18 @@ test("dedup keys, import ids and once-only keys outlive their tasks' history, an
   await expectAuditPasses(board);
 });
 
+test("a pruned duplicate is not unmerged, since its decisions are gone", async () => {
+  const board = await newBoard();
+  const into = await board.add("First");
+  const records = [{ source: { system: "list", id: "a" }, title: "Second", status: "queued" }];
+  await board.admin.importTasks({ records });
+  await board.admin.merge({ id: into + 1, into });
+  await board.admin.cancel({ id: into });
+  board.clock.advance(DAY);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 2, tasks: 0 });
+  expect((await refusal(board.admin.unmerge({ id: into + 1 }))).detail).toMatch(/pruned/);
+});
+
 test("a cursor into what is gone is refused, and a reader with no place starts where the log is whole", async () => {
   const board = await newBoard();
   const { admin } = board;
