@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
@@ -8,7 +8,6 @@ import { findCommand } from "../../client/cli/define.ts";
 import { addOperationCommands, specOf } from "../../client/cli/operations/register.ts";
 import { syntaxOf } from "../../client/cli/operations/syntax.ts";
 import { createProgram } from "../../client/cli/program.ts";
-import { packageRoot } from "../../client/common/paths.ts";
 import { startRunner } from "../../client/runner/main.ts";
 import { createClient } from "../../client/sdk/index.ts";
 import { pathFields } from "../../worker/protocol/operation.ts";
@@ -93,16 +92,14 @@ test("every command's help has an example", async () => {
   }
 });
 
-test("the help and docs/reference/cli.md list every command in the same order, each on one line", async () => {
+test("the help lists every command, each on one line", async () => {
   const sections = Object.entries(CONTENTS).map(([heading, lines]) => [heading, Object.keys(lines)]);
   const commands = createProgram().commands.map((command) => command.name());
   expect(sections.flatMap(([, names]) => names).toSorted()).toEqual(commands.toSorted());
 
   const { stdout } = await runInProcess(["help"]);
-  const page = readFileSync(join(packageRoot(), "docs/reference/cli.md"), "utf8").replace(/ +/g, " ");
   const listed = sections.map(([heading, names]) => `${heading}:\n${names.map((name) => `  ${name} .*\n`).join("")}`);
   expect(stdout).toMatch(new RegExp(listed.join("\n")));
-  for (const [heading, names] of sections) expect(page).toContain(`| ${heading} | \`${names.join("`, `")}\` |`);
 });
 
 test("`help` reaches a command of two words", async () => {

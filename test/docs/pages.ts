@@ -1,3 +1,3 @@
 import { globSync } from "node:fs";
 
-export const pages = ["README.md", ...globSync("docs/**/*.md").sort()];
+export const pages = [...globSync("*.md"), ...globSync("docs/**/*.md")].sort();

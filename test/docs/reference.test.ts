@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { CONTENTS } from "../../client/cli/contents.ts";
 import { EVENT_DATA } from "../../worker/protocol/events.ts";
 import { READERS } from "../../worker/protocol/operation.ts";
 import { DEFAULT_POLICY, policy } from "../../worker/protocol/policy.ts";
@@ -17,20 +18,20 @@ function fields({ shape }, skip = () => false) {
   return names.map((name) => code(shape[name].safeParse(undefined).success ? `${name}?` : name)).join(" ");
 }
 
-function operationRow([name, { method, path, roles, summary, input }]) {
+function operationRow([name, { method, path, roles, summary, input, mcp = roles }]) {
   const who = roles.join() === READERS.join() ? "all but reporter" : roles.join(", ");
-  return [code(name), code(`${method} ${path}`), who, fields(input, (field) => path.includes(`{${field}}`)), summary];
+  return [code(name), code(`${method} ${path}`), who, mcp === roles ? "the same" : (mcp || ["none"]).join(", "), fields(input, (field) => path.includes(`{${field}}`)), summary];
 }
 
-const REFERENCE = `# Reference
+const REFERENCE = `# Operations, errors, policy and events
 
 Made from the board's schemas by \`npm test -- test/docs/reference --update\`. \`GET /openapi.json\` has the types and the replies.
 
 ## Operations
 
-The name is the SDK's method and the MCP tool.
+The name is the SDK's method. It is also an MCP tool for the roles in the column MCP.
 
-${table(["Name", "Request", "Roles", "Fields", "What it does"], Object.entries(operations).map(operationRow))}
+${table(["Name", "Request", "Roles", "MCP", "Fields", "What it does"], Object.entries(operations).map(operationRow))}
 
 ## Error codes
 
@@ -64,11 +65,24 @@ test("the reference says what the schemas say", async () => {
   await expect(REFERENCE).toMatchFileSnapshot("../../docs/reference/board.md");
 });
 
-test("every link between pages leads somewhere, and the README lists every page", () => {
+const COMMANDS = `# Commands
+
+Made from the command line's own list by \`npm test -- test/docs/reference --update\`. \`muster COMMAND --help\` has the rest.
+
+${Object.entries(CONTENTS)
+  .map(([heading, lines]) => `## ${heading}\n\n${table(["Command", "What it does"], Object.entries(lines).map(([name, line]) => [code(name), line]))}`)
+  .join("\n\n")}
+`;
+
+test("the page of commands lists what the help lists", async () => {
+  await expect(COMMANDS).toMatchFileSnapshot("../../docs/reference/commands.md");
+});
+
+test("every link between pages leads somewhere, and the manual's contents list every page", () => {
   const links = (page) =>
     [...readFileSync(page, "utf8").matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, target]) =>
       join(dirname(page), target),
     );
   expect(pages.flatMap(links).filter((path) => !existsSync(path))).toEqual([]);
-  expect(links("README.md")).toEqual(expect.arrayContaining(pages.slice(1)));
+  expect(["docs/README.md", ...links("docs/README.md")]).toEqual(expect.arrayContaining(pages.filter((page) => page.startsWith("docs"))));
 });
