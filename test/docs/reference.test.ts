@@ -20,7 +20,14 @@ function fields({ shape }, skip = () => false) {
 
 function operationRow([name, { method, path, roles, summary, input, mcp = roles }]) {
   const who = roles.join() === READERS.join() ? "all but reporter" : roles.join(", ");
-  return [code(name), code(`${method} ${path}`), who, mcp === roles ? "the same" : (mcp || ["none"]).join(", "), fields(input, (field) => path.includes(`{${field}}`)), summary];
+  return [
+    code(name),
+    code(`${method} ${path}`),
+    who,
+    mcp === roles ? "the same" : (mcp || ["none"]).join(", "),
+    fields(input, (field) => path.includes(`{${field}}`)),
+    summary,
+  ];
 }
 
 const REFERENCE = `# Operations, errors, policy and events
@@ -70,7 +77,13 @@ const COMMANDS = `# Commands
 Made from the command line's own list by \`npm test -- test/docs/reference --update\`. \`muster COMMAND --help\` has the rest.
 
 ${Object.entries(CONTENTS)
-  .map(([heading, lines]) => `## ${heading}\n\n${table(["Command", "What it does"], Object.entries(lines).map(([name, line]) => [code(name), line]))}`)
+  .map(
+    ([heading, lines]) =>
+      `## ${heading}\n\n${table(
+        ["Command", "What it does"],
+        Object.entries(lines).map(([name, line]) => [code(name), line]),
+      )}`,
+  )
   .join("\n\n")}
 `;
 
@@ -84,5 +97,7 @@ test("every link between pages leads somewhere, and the manual's contents list e
       join(dirname(page), target),
     );
   expect(pages.flatMap(links).filter((path) => !existsSync(path))).toEqual([]);
-  expect(["docs/README.md", ...links("docs/README.md")]).toEqual(expect.arrayContaining(pages.filter((page) => page.startsWith("docs"))));
+  expect(["docs/README.md", ...links("docs/README.md")]).toEqual(
+    expect.arrayContaining(pages.filter((page) => page.startsWith("docs"))),
+  );
 });
