@@ -35,6 +35,9 @@ export function pageTests() {
       await visit(page, path);
       await expectAccessible(page, path);
     }
+    await visit(page, `/review?task=${stage.ids.api}`);
+    await page.locator(".diff-code").first().waitFor();
+    await expectAccessible(page, "landed work");
     await eachAttentionItem(
       page,
       (title) => /Refund|webhooks|image|a ticket|six digits/.test(title) && expectAccessible(page, title),

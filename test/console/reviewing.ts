@@ -46,7 +46,7 @@ export function reviewTests() {
     expect(await page.locator(".diff-file.judges .path").allTextContents()).toEqual(["test/prices.test.js"]);
     const work = page.getByRole("region", { name: "The work" });
     await work.getByText(`$${(await stage.task(id)).spent.usd.toFixed(2)}`).waitFor();
-    await work.getByText("Output, from script-reviewer").press("Enter");
+    await work.locator("summary", { hasText: "Output, from script-reviewer" }).press("Enter");
     await work.locator("pre", { hasText: "# pass 214" }).waitFor();
     await page.getByRole("log").getByText("failed").click();
     await page.getByRole("log").getByText("# fail 1").waitFor();
@@ -188,7 +188,31 @@ export function reviewTests() {
     await toldThat(page, "Commented");
     await expect(stage.cedar.step({ id, set: { n: 2 } })).rejects.toMatchObject({ code: "reread_required" });
     expect((await stage.cedar.reread({ id })).brief.text).toContain("Use the staging bucket");
+
+    await page.keyboard.type("wHalf a sen");
+    await stage.cedar.submit({ id });
+    await page.locator(".status.verifying").waitFor();
+    expect(await page.getByLabel("Add a comment").inputValue()).toBe("Half a sen");
     await stage.admin.cancel({ id: taskId });
+  });
+
+  test("when another operator's decision takes a box away, the rest of the sentence presses no key", async () => {
+    const id = await worked("Decided by robin", SAMPLES.rounding, HELD);
+    const next = await worked("Held next", SAMPLES.rounding, HELD);
+    const page = await review("Decided by robin");
+    await page.locator(".line-mark").first().click();
+    // Events carry a clock that only this test moves, so a busy machine makes no pause.
+    await page.evaluate(() => Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.now ?? 0 }));
+    await page.keyboard.type("This is ");
+    await stage.robin.sendBack({ id, remark: "No." });
+    await page.getByRole("heading", { name: "Held next" }).waitFor();
+    await page.keyboard.type("bad");
+    expect(await page.getByRole("dialog").count()).toBe(0);
+    expect((await stage.task(next)).status).toBe("escalated");
+
+    await page.evaluate(() => Object.assign(window, { now: 5_000 }));
+    await page.keyboard.press("a");
+    await toldThat(page, `Accepted #${next}`);
   });
 
   test("an answer never lands on a newer question: it says who decided what, and keeps what was typed", async () => {

@@ -53,7 +53,7 @@ function TaskDetail({
           <TaskLinks ids={item.taskIds} />
         </Section>
       )}
-      {(item.kind === "effect" || task.escalation) && <TaskEffects taskId={task.id} unsettled keyed={item.effectId} />}
+      {(item.kind === "effect" || task.escalation) && <TaskEffects task={task} unsettled keyed={item.effectId} />}
       {task.status === "proposed" && !task.lesson ? <LookAlikes task={task} /> : <Standing {...{ task, unfit }} />}
       {isHold(task.escalation?.reason) && viewer.can("listAttachments") && (
         <Section title="Changes">

@@ -9,13 +9,15 @@ import { words } from "../ui/format.ts";
 const REREAD_MS = 60_000;
 
 /** An escalation for an unsettled effect stays out of the list until that effect, which is listed, is settled. */
+export function withoutDoubles(items: AttentionItem[]): AttentionItem[] {
+  const unsettled = new Set(items.flatMap(({ kind, taskId }) => (kind === "effect" ? taskId : [])));
+  return items.filter(({ reason, taskId }) => reason !== "unsettled_effect" || !unsettled.has(taskId));
+}
+
 export function useAttention(): Pages<AttentionItem> {
-  const pages = usePages("attention", { limit: 100, project: useProject() }, (reply) => reply.items, {
-    refetchInterval: REREAD_MS,
-  });
-  const unsettled = new Set(pages.data?.flatMap(({ kind, taskId }) => (kind === "effect" ? taskId : [])));
-  const data = pages.data?.filter(({ reason, taskId }) => reason !== "unsettled_effect" || !unsettled.has(taskId));
-  return { ...pages, data };
+  const input = { limit: 100, project: useProject() };
+  const pages = usePages("attention", input, (reply) => reply.items, { refetchInterval: REREAD_MS });
+  return { ...pages, data: pages.data && withoutDoubles(pages.data) };
 }
 
 export interface Group {

@@ -1,5 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type Attachment, type Stretch, unpackParts } from "../../../worker/protocol/attachments.ts";
+import type { Task } from "../../sdk/index.ts";
 import { cache } from "./cache.ts";
 import { board } from "./client.ts";
 import { useViewer } from "./viewer.ts";
@@ -19,13 +20,12 @@ async function listAll(id: number, signal: AbortSignal): Promise<Attachment[]> {
 }
 
 /** A task's transcripts and diffs, oldest first. `held` says that more may come at any moment. */
-export function useAttachments(taskId: number, held = false): UseQueryResult<Attachment[]> {
+export function useAttachments({ id, etag }: Task, held = false): UseQueryResult<Attachment[]> {
   return useQuery({
-    queryKey: ["listAttachments", taskId],
-    queryFn: ({ signal }) => listAll(taskId, signal),
+    // With the etag in its key, a diff that was cached never stands beside a later submission.
+    queryKey: ["listAttachments", id, etag],
+    queryFn: ({ signal }) => listAll(id, signal),
     enabled: useViewer().can("listAttachments"),
-    // A diff that was cached must not stand beside a later submission.
-    staleTime: 0,
     refetchInterval: held && FOLLOW_MS,
   });
 }

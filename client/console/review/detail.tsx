@@ -17,6 +17,7 @@ import { useKeys } from "../ui/keys.ts";
 import { Badge, Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Changes } from "../work/changes.tsx";
+import { CommentBox } from "../work/comment-box.tsx";
 import { useDrafts } from "../work/drafts.ts";
 import { Runs } from "../work/live-run.tsx";
 import { Transcripts } from "../work/transcript.tsx";
@@ -25,8 +26,16 @@ import { type Entry, followUpText } from "./entries.ts";
 type Reply = Output<"getTask">;
 
 function Work({ task, inheritedConstraints }: Reply): ReactNode {
+  const constraints = inheritedConstraints.length + task.contract.constraints.length;
+  const summary = (
+    <>
+      <strong>Contract</strong>
+      <bdi className="muted grow one-line">{task.contract.outcome.slice(0, 300)}</bdi>
+      {constraints > 0 && <Badge>{plural(constraints, "constraint")}</Badge>}
+    </>
+  );
   const contract = (
-    <Fold summary={<strong>Contract</strong>}>
+    <Fold summary={summary}>
       <div className="stack roomy">
         <ContractTerms task={task} inherited={inheritedConstraints} withoutChecks />
       </div>
@@ -41,7 +50,7 @@ function Work({ task, inheritedConstraints }: Reply): ReactNode {
     );
   return (
     <>
-      {task.escalation && <TaskEffects taskId={task.id} unsettled />}
+      {task.escalation && <TaskEffects task={task} unsettled />}
       <Standing task={task} />
       {contract}
       <Section title="Checks">
@@ -53,7 +62,7 @@ function Work({ task, inheritedConstraints }: Reply): ReactNode {
         </Section>
       )}
       <Section title="Transcript">
-        <Transcripts taskId={task.id} />
+        <Transcripts task={task} />
       </Section>
     </>
   );
@@ -77,9 +86,8 @@ function Reviewed({ entry, keep, ...reply }: Reply & { entry: Entry; keep: () =>
           <TaskLink id={task.id} />
           <StatusMark status={task.status} />
           {task.project && <Badge>{task.project}</Badge>}
-          <span>
-            {cost(task.spent)} in {duration(task.spent.seconds)}
-          </span>
+          <span>{cost(task.spent)}</span>
+          {task.status !== "active" && task.spent.seconds >= 1 && <span>in {duration(task.spent.seconds)}</span>}
           {entry.followUp && (
             <Link className="link" to={`/tasks/${entry.followUp.id}`}>
               {followUpText(entry.followUp)}
@@ -93,6 +101,7 @@ function Reviewed({ entry, keep, ...reply }: Reply & { entry: Entry; keep: () =>
         {drafts.length > 0 && <Badge tone="accent">{plural(drafts.length, "comment")} to send</Badge>}
       </div>
       <Work {...reply} />
+      <CommentBox task={task} />
     </>
   );
 }

@@ -1,12 +1,13 @@
 import { Check, Moon } from "lucide-react";
-import { type ReactNode, useMemo, useRef } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "react-router";
 import { type Night, REVIEW_LIMITS } from "../../../worker/protocol/review.ts";
 import { DemandWarning } from "../allocations/demand.tsx";
+import { withoutDoubles } from "../attention/items.ts";
 import { useProject } from "../board/project.ts";
 import { useRead } from "../board/reads.ts";
 import { cost, plural } from "../ui/format.ts";
-import { Code, Page, Tabs, useChoice } from "../ui/layout.tsx";
+import { Code, Page, Tabs, useChoice, useParam } from "../ui/layout.tsx";
 import { Empty, Loaded, Notice } from "../ui/states.tsx";
 import { useCurrentRow, useScrollTo } from "../ui/table.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -50,9 +51,23 @@ function EntryList({
   ));
 }
 
-function Walk({ entries }: { entries: Entry[] }): ReactNode {
-  // A task that is watched as it runs stays current when it lands. One that was held gives way once it is decided.
-  const [current, moveTo] = useCurrentRow(entries, ({ id, group }) => `${id} ${group === "Held for you"}`);
+function Walk({ listed }: { listed: Entry[] }): ReactNode {
+  // A run that is being watched stays on the screen when it ends, though it is in no list until it lands.
+  const [watched, setWatched] = useState<Entry>();
+  const ended = watched && !listed.some(({ id }) => id === watched.id) ? [watched] : [];
+  const entries = [...Map.groupBy([...listed, ...ended], ({ group }) => group).values()].flat();
+  const [asked, setAsked] = useParam("task");
+  const [current, moveTo] = useCurrentRow(
+    entries,
+    // Held work gives way to the next once it is decided, and is not followed to its next group.
+    ({ id, group }) => `${id} ${group === "Held for you"}`,
+    entries.findIndex(({ id }) => String(id) === asked),
+  );
+  const running = current?.group === "Running now" ? current : undefined;
+  if (running?.id !== watched?.id) setWatched(running);
+  useEffect(() => {
+    if (current && String(current.id) !== asked) setAsked(String(current.id));
+  });
   const detail = useRef<HTMLElement>(null);
   const show = (entry: Entry): void => {
     moveTo(entry);
@@ -83,7 +98,7 @@ function Summary({ since, landed, waiting, spent }: Night): ReactNode {
     <p className="toolbar night">
       <strong>{landed.length} landed</strong>
       <Link className="link" to="/">
-        {plural(waiting.length, "item")} waiting
+        {plural(withoutDoubles(waiting).length, "item")} waiting
       </Link>
       <span>{cost(spent)}</span>
       <span className="muted grow">
@@ -115,7 +130,7 @@ export function ReviewPage(): ReactNode {
       <>
         <Summary {...night} />
         {!night.complete && <Notice tone="info">Each list is cut at {REVIEW_LIMITS.listed} tasks.</Notice>}
-        <Walk entries={entries} />
+        <Walk listed={entries} />
       </>
     );
   };

@@ -51,7 +51,7 @@ function ScheduleCard({ schedule }: { schedule: Schedule }): ReactNode {
       )}
       <Properties
         of={{
-          Files: <span className="prose">{task.title}</span>,
+          Task: <span className="prose">{task.title}</span>,
           Project: task.project,
           When: (
             <>

@@ -1,6 +1,6 @@
 import { Keyboard, LogOut, SunMoon } from "lucide-react";
-import type { ReactNode } from "react";
-import { NavLink } from "react-router";
+import { type ReactNode, useEffect, useRef } from "react";
+import { NavLink, useLocation } from "react-router";
 import { useAttention } from "../attention/items.ts";
 import { board } from "../board/client.ts";
 import type { Liveness } from "../board/live.ts";
@@ -62,6 +62,13 @@ function ProjectSwitcher(): ReactNode {
 export function Sidebar({ liveness }: { liveness: Liveness }): ReactNode {
   const { name, role, can } = useViewer();
   const places = usePlaces();
+  const nav = useRef<HTMLElement>(null);
+  const { pathname } = useLocation();
+  // At a phone's width the pages are one row that scrolls.
+  useEffect(() => {
+    const link = nav.current?.querySelector<HTMLElement>(`[href="/${CSS.escape(pathname.split("/")[1] ?? "")}"]`);
+    if (link) nav.current?.scrollTo({ left: link.offsetLeft - 2 * link.offsetWidth });
+  }, [pathname]);
   return (
     <header className="sidebar">
       <div className="brand">
@@ -70,7 +77,7 @@ export function Sidebar({ liveness }: { liveness: Liveness }): ReactNode {
         <span className={`liveness ${liveness.state}`}>{words(liveness.state)}</span>
       </div>
       <ProjectSwitcher />
-      <nav aria-label="Pages">
+      <nav ref={nav} aria-label="Pages">
         {places.map((place) => (
           <NavLink key={place.path} to={place.path}>
             <place.icon />

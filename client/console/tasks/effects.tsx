@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Effect } from "../../sdk/index.ts";
+import type { Effect, Task } from "../../sdk/index.ts";
 import { board } from "../board/client.ts";
 import { usePages } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
@@ -85,9 +85,13 @@ export function EffectList({ effects, keyed, withTasks }: EffectListProps): Reac
   );
 }
 
-export function TaskEffects(props: { taskId: number; unsettled?: true; keyed?: number }): ReactNode {
-  const { taskId, unsettled } = props;
-  const pages = usePages("listEffects", { taskId, unsettled }, (reply) => reply.effects);
+export function TaskEffects(props: { task: Task; unsettled?: true; keyed?: number }): ReactNode {
+  const { task, unsettled } = props;
+  const pages = usePages(
+    "listEffects",
+    { taskId: task.id, project: task.project ?? undefined, unsettled },
+    (reply) => reply.effects,
+  );
   if (!pages.data?.length) return null;
   return (
     <Section title={unsettled ? "Unsettled effects" : "Effects"}>

@@ -11,6 +11,7 @@ import { CodeBlock, Page, Section, Tabs, useChoice } from "../ui/layout.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
 import { Changes } from "../work/changes.tsx";
+import { CommentBox } from "../work/comment-box.tsx";
 import { Runs, useHolder } from "../work/live-run.tsx";
 import { BudgetBars } from "./budget.tsx";
 import { ContractTerms } from "./contract.tsx";
@@ -37,7 +38,7 @@ function Overview({ task, inheritedConstraints, unfit }: Output<"getTask">): Rea
           <Markdown>{text as string}</Markdown>
         </Section>
       ))}
-      <TaskEffects taskId={task.id} />
+      <TaskEffects task={task} />
       {state && (
         <Section title="State">
           <CodeBlock>{state}</CodeBlock>
@@ -50,7 +51,7 @@ function Overview({ task, inheritedConstraints, unfit }: Output<"getTask">): Rea
 function TaskView(reply: Output<"getTask">): ReactNode {
   const { task } = reply;
   const viewer = useViewer();
-  const held = useHolder(task.id);
+  const held = useHolder(task);
   useOthersDecisions(task.id);
   const tabs = {
     overview: "Overview",
@@ -78,6 +79,7 @@ function TaskView(reply: Output<"getTask">): ReactNode {
         {view === "timeline" && <Timeline task={task} />}
         {view === "changes" && <Changes task={task} />}
         {view === "runs" && <Runs task={task} />}
+        {(view === "runs" || view === "timeline") && <CommentBox task={task} />}
         {view === "versions" && <Versions id={task.id} />}
         {view === "original" && <Original id={task.id} />}
         <Suspense fallback={<Loading />}>{view === "graph" && <GoalGraph id={task.id} />}</Suspense>

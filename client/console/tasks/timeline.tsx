@@ -13,7 +13,6 @@ import { Markdown } from "../ui/markdown.tsx";
 import { More, Paged } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { AttachedDiff } from "../work/changes.tsx";
-import { CommentBox } from "../work/comment-box.tsx";
 import { Transcript } from "../work/transcript.tsx";
 import { asText, type Stretch, stretchesOf } from "./attempts.ts";
 import { Evidence, ResultBadge } from "./checks.tsx";
@@ -140,7 +139,7 @@ export function Timeline({ task }: { task: Task }): ReactNode {
     getNextPageParam: ({ next, head }) => (next < head ? next : undefined),
   });
   const comments = usePages("listComments", { id: taskId, limit: PAGE }, (reply) => reply.comments);
-  const attachments = useAttachments(taskId).data ?? [];
+  const attachments = useAttachments(task).data ?? [];
   return (
     <>
       <Paged pages={{ ...query, data: query.data?.pages.flatMap(({ events }) => events) }} empty={null}>
@@ -151,7 +150,6 @@ export function Timeline({ task }: { task: Task }): ReactNode {
         }
       </Paged>
       {!query.hasNextPage && <More pages={comments} />}
-      <CommentBox task={task} />
     </>
   );
 }

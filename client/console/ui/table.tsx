@@ -64,8 +64,9 @@ export function useScrollTo<Target extends Element>(key: unknown): React.RefObje
 export function useCurrentRow<Row>(
   rows: Row[],
   keyOf: (row: Row) => string | number,
+  firstIndex = 0,
 ): [Row | undefined, (row: Row) => void] {
-  const [place, setPlace] = useState<{ key?: string | number; index: number }>({ index: 0 });
+  const [place, setPlace] = useState<{ key?: string | number; index: number }>({ index: firstIndex });
   const found = rows.findIndex((row) => keyOf(row) === place.key);
   const index = found >= 0 ? found : Math.max(0, Math.min(place.index, rows.length - 1));
   const current = rows[index];

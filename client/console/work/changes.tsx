@@ -22,7 +22,7 @@ export function Changes({ task }: { task: Task }): ReactNode {
   const takesComments = maySendBack(useViewer(), task);
   const heldFor = task.escalation?.reason === "changed_checks" ? task.escalation.detail : undefined;
   return (
-    <Loaded query={useAttachments(task.id)}>
+    <Loaded query={useAttachments(task)}>
       {(attachments) => {
         const attachment = latestDiff(attachments);
         if (attachment) return <AttachedDiff {...{ attachment, heldFor, takesComments }} />;

@@ -32,7 +32,7 @@ function FileHead({ file }: { file: DiffFile }): ReactNode {
   return (
     <>
       <bdi className="path">{reveal(file.path)}</bdi>
-      {file.judges && <Badge tone="warn">changes a check</Badge>}
+      {file.judges && <Badge tone="warn">{file.notes.includes("new") ? "adds" : "changes"} a check</Badge>}
       <span className="muted prose grow">{reveal(file.notes.join(", "))}</span>
       <Size files={[file]} />
     </>

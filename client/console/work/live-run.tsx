@@ -3,14 +3,15 @@ import type { Output, Task } from "../../sdk/index.ts";
 import { useRead } from "../board/reads.ts";
 import { BudgetBars } from "../tasks/budget.tsx";
 import { useNow } from "../ui/time.tsx";
-import { CommentBox } from "./comment-box.tsx";
 import { Transcripts } from "./transcript.tsx";
 
 export type ListedAllocation = Output<"listAllocations">["allocations"][number];
 
 /** The allocation that holds a task now. */
-export function useHolder(taskId: number): ListedAllocation | undefined {
-  return useRead("listAllocations", { taskId, limit: 1 }).data?.allocations.find(({ endedAt }) => !endedAt);
+export function useHolder({ id, project }: Task): ListedAllocation | undefined {
+  return useRead("listAllocations", { taskId: id, project: project ?? undefined, limit: 1 }).data?.allocations.find(
+    ({ endedAt }) => !endedAt,
+  );
 }
 
 /** The task's spend against its budget, with the time that this allocation has run. */
@@ -23,14 +24,13 @@ export function RunningBars({ allocation }: { allocation: ListedAllocation }): R
   return <BudgetBars budget={task.budget} spent={spent} measures={["steps", "seconds", money, "noops"]} />;
 }
 
-/** What the agents did and are doing, and a way to steer them. */
+/** What the agents did and are doing. */
 export function Runs({ task }: { task: Task }): ReactNode {
-  const holder = useHolder(task.id);
+  const holder = useHolder(task);
   return (
     <>
       {holder && <RunningBars allocation={holder} />}
-      <Transcripts taskId={task.id} held={Boolean(holder)} />
-      <CommentBox task={task} />
+      <Transcripts task={task} held={Boolean(holder)} />
     </>
   );
 }

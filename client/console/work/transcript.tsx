@@ -1,6 +1,7 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { Attachment, Stretch } from "../../../worker/protocol/attachments.ts";
 import { readTranscript, type TranscriptEntry, type TranscriptItem } from "../../../worker/protocol/transcript.ts";
+import type { Task } from "../../sdk/index.ts";
 import { useAttachments, useAttachmentText } from "../board/attachments.ts";
 import { Fold } from "../ui/fold.tsx";
 import { cost, reveal } from "../ui/format.ts";
@@ -122,7 +123,7 @@ export function Transcript({ attachment }: { attachment: Attachment }): ReactNod
 }
 
 /** A task's runs, with the worker's latest open. `held` says that an agent is at it now. */
-export function Transcripts({ taskId, held = false }: { taskId: number; held?: boolean }): ReactNode {
+export function Transcripts({ task, held = false }: { task: Task; held?: boolean }): ReactNode {
   const list = (attachments: Attachment[]): ReactNode => {
     const runs = attachments.filter(({ kind }) => kind === "transcript");
     const latest = runs.findLast(({ allocationKind, live }) => live || allocationKind === "work") ?? runs.at(-1);
@@ -155,7 +156,7 @@ export function Transcripts({ taskId, held = false }: { taskId: number; held?: b
   };
   return (
     <div className="stack tight">
-      <Loaded query={useAttachments(taskId, held)}>{list}</Loaded>
+      <Loaded query={useAttachments(task, held)}>{list}</Loaded>
     </div>
   );
 }
