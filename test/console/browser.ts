@@ -8,7 +8,7 @@ import { signInLink } from "../../client/local/open-console.ts";
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 // It only ends a wait that would never end, so it is generous to a busy machine.
-export const PATIENCE = { timeout: 15_000 };
+export const PATIENCE = { timeout: 60_000 };
 
 export const browserPath = NAMES.flatMap((name) =>
   (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)),

@@ -34,7 +34,7 @@ export function decidingTests() {
     expect(await stage.task(stage.ids.tax)).toMatchObject({ status: "queued", guidance: "The card's country" });
   });
 
-  test("escalations with one cause are resolved together, and an effect is settled before its retry", async () => {
+  test("escalations with one cause are resolved together, and settling an effect lets its task go on", async () => {
     const page = await openConsole(stage.board);
     await walkTo(page, "Upgrade the image library");
     await page.keyboard.press("Shift+X");
@@ -57,7 +57,8 @@ export function decidingTests() {
     await typeAndSend(page, "Not in the provider's log");
     await toldThat(page, "Settled");
     expect((await stage.admin.listEffects({ onceKey: "refund-1182" })).effects).toMatchObject([{ happened: false }]);
-    await page.getByRole("region", { name: "Escalations" }).getByText("Refund the double charge").waitFor();
+    await page.locator(".group").getByText("Refund the double charge").waitFor({ state: "hidden" });
+    expect((await stage.task(stage.ids.refund)).status).toBe("queued");
   });
 
   test("an operator revokes by keyboard, and the holder is fenced", async () => {
@@ -235,6 +236,9 @@ export function decidingTests() {
 
     await page.keyboard.type("ga");
     await stage.admin.recover();
+    // A restore ends every session.
+    await page.getByLabel("Token").fill(stage.board.adminToken);
+    await page.keyboard.press("Enter");
     await walkTo(page, "wait for a go-ahead");
     await page.keyboard.press("a");
     await typeAndSend(page, "");

@@ -140,7 +140,7 @@ export function reviewTests() {
     expect(await shown.locator("a").allTextContents()).toEqual(["https://example.com/a", "https://example.com/p.png"]);
     expect(await shown.textContent()).toContain("example.com/unseen");
     await page.getByText("Contract", { exact: true }).click();
-    await page.getByText("spare cell").waitFor();
+    await page.locator(".markdown", { hasText: "spare cell" }).waitFor();
     expect(await page.locator("main :is(img, script, [onerror], [href^=javascript])").count()).toBe(0);
     await expectAccessible(page, "hostile work");
   });
