@@ -46,6 +46,7 @@ export class Job<In = Json, State = Record<string, Json>> {
   /** An error that the handler could not throw, as from a stream. When it returns, `work` acts as if it had. */
   failure: unknown;
   #state: Record<string, Json>;
+  #lastStep: Body<"submit">["step"];
   readonly #board: Methods;
   readonly #controls: JobControls;
   readonly #ended = new AbortController();
@@ -79,9 +80,21 @@ export class Job<In = Json, State = Record<string, Json>> {
     return this.#ended.signal;
   }
 
+  /**
+   * Keeps a step to go with the submit, which saves a request. It goes by itself before any other step or ending.
+   * Until then it is only in this process, and not in `state`.
+   *
+   * @example job.lastStep({ set: { sent: true } });
+   */
+  lastStep(input: Omit<StepInput<State>, "spent" | "calls">): void {
+    if (this.#lastStep) throw new Error("This job already has a last step. Use `step` for the others.");
+    this.#lastStep = input as Body<"submit">["step"];
+  }
+
   /** Records a step. When the board asks for a re-read, `brief` is fresh by the time that this returns. */
   async step(input: StepInput<State> = {}): Promise<StepReply> {
     const body = input as Body<"step">;
+    await this.#sendLastStep();
     if (this.#controls.typed) await checkState(this.#controls.typed.kind, withChanges(this.#state, body.set));
     try {
       const reply = await this.#send((id, options) => this.#board.step({ ...body, id }, options));
@@ -166,7 +179,13 @@ export class Job<In = Json, State = Record<string, Json>> {
 
   /** Ends the job, unless a state or output check fails: then `brief` is fresh and the job goes on. */
   async submit(input: Body<"submit"> = {}): Promise<Output<"submit">> {
-    const reply = await this.#send((id, options) => this.#board.submit({ ...input, id }, options));
+    if (input.step) await this.#sendLastStep();
+    const step = input.step ?? this.#lastStep;
+    this.#lastStep = undefined;
+    const state = withChanges(this.#state, step?.set);
+    if (step && this.#controls.typed) await checkState(this.#controls.typed.kind, state);
+    const reply = await this.#send((id, options) => this.#board.submit({ ...input, step, id }, options));
+    if (step) this.#state = reply.task.state;
     this.failedChecks = reply.checks.filter(({ result }) => result === "fail");
     if (reply.directive === "reread") await this.reread();
     else this.end("submitted");
@@ -230,7 +249,14 @@ export class Job<In = Json, State = Record<string, Json>> {
     this.#ended.abort(reason);
   }
 
+  async #sendLastStep(): Promise<void> {
+    const step = this.#lastStep;
+    this.#lastStep = undefined;
+    if (step) await this.step(step as StepInput<State>);
+  }
+
   async #last<Reply extends { unread: number }>(reason: string, request: Request<Reply>): Promise<Reply> {
+    if (!this.#controls.stopped) await this.#sendLastStep();
     const reply = await this.#send(request, reason === "released");
     this.end(reason);
     return reply;

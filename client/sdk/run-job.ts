@@ -1,5 +1,5 @@
 import { LIMITS } from "../../worker/protocol/limits.ts";
-import type { Input } from "../../worker/protocol/table.ts";
+import type { Input, Output } from "../../worker/protocol/table.ts";
 import { isBoardFailure, isOutage, isRefusal } from "./errors.ts";
 import type { Job } from "./job.ts";
 import type { JobControls } from "./job-controls.ts";
@@ -15,6 +15,8 @@ import { type Sleep, sleep, within } from "./time.ts";
 export type WorkHandler = (job: Job) => unknown;
 export type Handlers = WorkHandler | readonly KindHandler[];
 
+export type Grant = NonNullable<Output<"submit">["next"]> & { unread: number };
+
 export interface JobTerms {
   handlers: Handlers;
   leaseMs: number;
@@ -26,6 +28,8 @@ export interface JobTerms {
   signal: AbortSignal | undefined;
   sleep: Sleep;
   report: (error: unknown, job?: Job) => void;
+  /** What the submit should claim next, if anything, and who takes what it gets. */
+  next?: { terms: Input<"submit">["next"]; take: (granted: Grant) => void };
 }
 
 /** `restSeconds` is there when the task was put off for a provider's outage. */
@@ -76,7 +80,7 @@ async function callTyped(job: Job, controls: JobControls, handlers: readonly Kin
   return { output };
 }
 
-async function runHandler(job: Job, controls: JobControls, handlers: Handlers): Promise<void> {
+async function runHandler(job: Job, controls: JobControls, { handlers, next, signal }: JobTerms): Promise<void> {
   while (!job.signal.aborted) {
     try {
       controls.interrupted = false;
@@ -87,7 +91,9 @@ async function runHandler(job: Job, controls: JobControls, handlers: Handlers): 
       await controls.effectsSettled();
       if (job.signal.aborted || controls.interrupted) continue;
       if (job.allocation.kind === "verification") throw new Error("The handler returned without a verdict.");
-      await job.submit(typeof handlers === "function" ? submission(returned) : (returned as object));
+      const input = typeof handlers === "function" ? submission(returned) : (returned as object);
+      const reply = await job.submit({ ...input, next: signal?.aborted ? undefined : next?.terms });
+      if (reply.next) next?.take({ ...reply.next, unread: reply.unread });
     } catch (error) {
       await controls.effectsSettled();
       if (!isRefusal(error, "reread_required") && !controls.interrupted) throw error;
@@ -111,7 +117,7 @@ async function workThrough(job: Job, controls: JobControls, terms: JobTerms): Pr
   try {
     // Its lease ran on while the agent was away, and may not last until the first heartbeat is due.
     if (terms.takenUp && !job.signal.aborted) await job.heartbeat();
-    await runHandler(job, controls, terms.handlers);
+    await runHandler(job, controls, terms);
     return { failed: false };
   } catch (error) {
     if (job.signal.aborted) return { failed: false };

@@ -7,7 +7,7 @@ import { Job } from "./job.ts";
 import { JobControls } from "./job-controls.ts";
 import { type MailHandler, MailReader } from "./mail.ts";
 import type { Methods } from "./methods.ts";
-import { type Handlers, runJob } from "./run-job.ts";
+import { type Grant, type Handlers, runJob } from "./run-job.ts";
 import { backoffMs, type Sleep } from "./time.ts";
 
 export interface WorkOptions extends Omit<Input<"claim">, "wakeOnMail" | "peek" | "confirm" | "supervised"> {
@@ -57,15 +57,24 @@ export async function work(board: Methods, handlers: Handlers, options: WorkOpti
   const mail = onMail && new MailReader(board, onMail, onError, signal);
   const next = claimer(board, claim, waitSeconds, working, signal);
 
+  /** The task that the last submit claimed. It is taken even by a loop that has stopped, which gives it back. */
+  const granted: (Grant & { takenUp?: true })[] = [];
+  // A submit claims in its task's project, and has no pause for mail.
+  const submitClaims = !mail && claim.taskId === undefined;
+  const nextTask = {
+    terms: { labels: claim.labels, anyLabels: claim.anyLabels, leaseSeconds: claim.leaseSeconds },
+    take: (grant: Grant) => granted.push(grant),
+  };
+
   let fruitless = 0;
   let putOff = 0;
   /** How much longer the task that was last put off rests. */
   let restingMs = 0;
-  while (!signal?.aborted) {
+  while (!signal?.aborted || granted.length > 0) {
     try {
       // Mail is never read across a claim, since a granted claim ends the turn that its replies belong to.
       await mail?.catchUp(0);
-      const claimed = await next(mail?.failing === false);
+      const claimed = granted.pop() ?? (await next(mail?.failing === false));
       if (claimed?.allocation && working.has(claimed.allocation.id)) {
         // This client runs more loops than `allocationsPerAgent` allows it tasks.
         fruitless = WAITS_BEFORE_BACKOFF;
@@ -80,6 +89,7 @@ export async function work(board: Methods, handlers: Handlers, options: WorkOpti
         const ended = runJob(job, controls, {
           ...terms,
           takenUp: !!claimed.takenUp,
+          next: submitClaims && !claimed.takenUp ? nextTask : undefined,
           restSeconds: (2 * pauseMs) / 1000,
         });
         const { failed, restSeconds } = await ended.finally(() => working.delete(job.allocation.id));

@@ -11,6 +11,16 @@ export async function wholeTask({ admin, worker, verifier }, title, timed = (_, 
   if (task.status !== "done") throw new Error(`Task ${task.id} is ${task.status}.`);
 }
 
+/** The same through one submit, which has the step and claims the next task. `id` is held, and so is what it returns. */
+export async function taskInLoop({ admin, worker, verifier }, title, id) {
+  const checks = verifier ? undefined : [{ kind: "state", key: "ok", value: true }];
+  await admin.propose({ title, checks });
+  let { task, next } = await worker.submit({ id, step: { set: { ok: true } }, next: true });
+  if (verifier) ({ task } = await verifier.verdict({ id: (await verifier.claim()).allocation.id, results }));
+  if (task.status !== "done") throw new Error(`Task ${task.id} is ${task.status}.`);
+  return next.allocation.id;
+}
+
 /** Calls each everyday operation once, and returns what `measure` says of each, by name. */
 export async function tour({ admin, worker, verifier }, measure) {
   const costs = {};
@@ -44,5 +54,14 @@ export async function tour({ admin, worker, verifier }, measure) {
   await run("idle worker with a label", () => worker.claim({ labels: ["none"] }));
   await run("a whole task", () => wholeTask({ admin, worker }, title));
   await run("a whole task with a review", () => wholeTask({ admin, worker, verifier }, title));
+  for (const [name, reviewer] of [
+    ["a task in a loop", undefined],
+    ["a task in a loop with a review", verifier],
+  ]) {
+    await admin.propose({ title: name, checks: reviewer ? undefined : [{ kind: "state", key: "ok", value: true }] });
+    const held = (await worker.claim()).allocation;
+    const next = await run(name, () => taskInLoop({ admin, worker, verifier: reviewer }, title, held.id));
+    await admin.cancel({ id: (await admin.getAllocation({ id: next })).allocation.taskId });
+  }
   return costs;
 }

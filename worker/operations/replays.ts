@@ -15,6 +15,8 @@ import { gatedTasks } from "../store/tasks/reads.ts";
 import { briefRowsById } from "../store/work/brief.ts";
 import { presentGated } from "./tasks/reads.ts";
 import { briefFor } from "./work/allocation.ts";
+import { presentGrant } from "./work/claim.ts";
+import type { StoredSubmit } from "./work/next-task.ts";
 
 // A replay writes nothing. It says what the first call did, but an agent acts on a reply, so all that
 // the reply says of a task, an allocation or an effect is read again.
@@ -81,7 +83,9 @@ const UPDATES: { [Name in OperationName]?: Update<Name> } = {
     const { draft, allocation } = expectLive(heldNow(ctx, loaded, id));
     return { brief: briefFor(draft, allocation, loaded.briefFacts), unread: ctx.session.unread };
   },
-  async submit(ctx, { id }, first) {
+  async submit(ctx, { id }, { nextId, ...first }: StoredSubmit) {
+    if (nextId && !(await endOf(ctx, nextId)))
+      return { ...first, next: presentGrant(ctx, nextId, await ctx.load(briefRowsById(nextId))) };
     if (!first.directive) return first;
     const { allocation } = await loadHeld(ctx, id);
     return allocation.endedAt === null ? first : { ...first, directive: "stop" };

@@ -39,6 +39,8 @@ export interface Extras {
   closed?: SQL;
   /** Conditions checked after the writes. */
   ensures?: (SQL | undefined)[];
+  /** Statements to run last, when the gates are up to date with all the rest. */
+  afterwards?: SQL[];
 }
 
 /** A statement that aborts its batch unless every condition holds. */
@@ -115,6 +117,7 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
     ...(extras.writes ?? []),
     ...(own.length + spread.length > 0 || extras.closed ? [refreshBlocked(each(own), spreadSeeds)] : []),
     ...guard([noOpenChildren(tasks), ...(extras.ensures ?? [])]),
+    ...(extras.afterwards ?? []),
   ];
 }
 

@@ -26,7 +26,9 @@ test("round trips and rows written stay within their targets, auth included", as
   expect(costs.heartbeat.written).toBeLessThanOrEqual(2);
   expect(costs["a whole task"].written).toBeLessThanOrEqual(60);
   // A verifier's allocation and verdict come on top. This pins their cost, which docs/reference/performance.md states.
-  expect(costs["a whole task with a review"].written).toBe(80);
+  expect(costs["a whole task with a review"].written).toBe(79);
+  expect(costs["a task in a loop"].trips).toBe(5);
+  expect(costs["a task in a loop with a review"].written).toBe(71);
 });
 
 test("rows read at 100,000 tasks and 1,000,000 events are within 1.5 times those at 1,000 tasks", async () => {

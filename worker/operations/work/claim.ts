@@ -1,3 +1,5 @@
+import type { Allocation } from "../../protocol/allocations.ts";
+import type { Brief } from "../../protocol/brief.ts";
 import { CONFIRM_SECONDS, DEFAULT_LEASE_SECONDS } from "../../protocol/limits.ts";
 import type { Input, Output } from "../../protocol/table.ts";
 import { addressesOf } from "../../rules/mail/addressing.ts";
@@ -28,7 +30,7 @@ interface Granted {
   allocationId: number;
 }
 
-function describeClaim(ctx: Context, filter: ClaimFilter, input: Input<"claim">): Claim {
+export function describeClaim(ctx: Context, filter: ClaimFilter, input: Input<"claim">): Claim {
   const { name, role, skills } = ctx.caller;
   if (role !== "worker" && role !== "verifier" && input.taskId === undefined) {
     refuseField("forbidden", "taskId", `the role ${role} takes no work, and verifies only a task that it names.`);
@@ -47,13 +49,12 @@ function describeClaim(ctx: Context, filter: ClaimFilter, input: Input<"claim">)
   };
 }
 
-function presentGrant(ctx: Context, { allocationId }: Granted, read: BriefRows): Output<"claim"> {
+export function presentGrant(ctx: Context, allocationId: number, read: BriefRows): { allocation: Allocation; brief: Brief } {
   const draft = ctx.draft(read);
   const allocation = draft.allocation(allocationId);
   return {
     allocation: presentAllocation(allocation),
     brief: briefFor(draft, allocation, read.briefFacts),
-    unread: ctx.session.unread,
   };
 }
 
@@ -76,7 +77,7 @@ async function tryGrant(ctx: Context, wanted: Claim, twins?: TwinMerges): Promis
       dueAt: Math.min(...allocations.map(({ expiresAt }) => expiresAt)),
     }),
   });
-  return reply && presentGrant(ctx, reply, read);
+  return reply && { ...presentGrant(ctx, reply.allocationId, read), unread: ctx.session.unread };
 }
 
 /** Acts on a queue that has something for the claim. With no reply, the queue has changed, and the claim looks again. */
@@ -146,5 +147,7 @@ export const claim: Handler<"claim"> = async (ctx, input) => {
   refuse("unavailable", "The queue kept changing under this claim. It was granted nothing.", { retryAfterSeconds: 1 });
 };
 
-claim.replay = async (ctx, stored: Granted) =>
-  presentGrant(ctx, stored, await ctx.load(briefRowsById(stored.allocationId)));
+claim.replay = async (ctx, { allocationId }: Granted) => ({
+  ...presentGrant(ctx, allocationId, await ctx.load(briefRowsById(allocationId))),
+  unread: ctx.session.unread,
+});

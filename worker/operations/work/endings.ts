@@ -17,30 +17,32 @@ import { checkedFacts } from "../../store/facts.ts";
 import { taskOfAllocation } from "../../store/tasks/family.ts";
 import { commitTask } from "../tasks/decisions.ts";
 import { letGo, openAllocation } from "./allocation.ts";
+import { commitAndClaim } from "./next-task.ts";
+import { NO_STEP, planStep } from "./take-step.ts";
 
 export const submit: Handler<"submit"> = async (ctx, input) => {
-  const load = { facts: checkedFacts(taskOfAllocation(input.id)) };
-  const { draft, allocation, task, loaded, charged } = await openAllocation(ctx, input, {
-    kind: "work",
-    fresh: true,
-    load,
-  });
+  const step = input.step && planStep(ctx, { ...input.step, id: input.id, spent: input.spent });
+  const load = { facts: checkedFacts(taskOfAllocation(input.id)), novelty: step?.novelty ?? NO_STEP };
+  const opened = await openAllocation(ctx, input, { kind: "work", fresh: true, load });
+  const { draft, allocation, task, loaded, charged } = opened;
   const { unread } = ctx.session;
   takeOutput(task, input);
+  const stepped = step?.take(opened, loaded.novelty).extras;
   if (charged) brakeSpending(draft, task);
   if (allocation.endedAt !== null) {
     task.handoff = input.summary ?? task.handoff;
-    return ctx.commit(draft, { task: presentTask(task), checks: [], directive: "stop" as const, unread });
+    return ctx.commit(draft, { task: presentTask(task), checks: [], directive: "stop" as const, unread }, stepped);
   }
   if (isDeferred(allocation, input)) {
     expectSettled(task);
     if (!task.hasOpenChildren) expectOutputFits(task);
     recordIntent(draft, allocation, { action: "submit", note: input.summary });
-    return ctx.commit(draft, { task: presentTask(task), checks: [], deferred: true as const, unread });
+    return ctx.commit(draft, { task: presentTask(task), checks: [], deferred: true as const, unread }, stepped);
   }
   const probes = isSubmittable(task) ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
   const outcome = submitWork(draft, allocation, { summary: input.summary ?? null, facts: loaded.facts.values, probes });
-  return ctx.commit(draft, { task: presentTask(task), ...outcome, unread }, { requires: [loaded.facts.unchanged] });
+  const reply = { task: presentTask(task), ...outcome, unread };
+  return commitAndClaim(ctx, opened, reply, { ...stepped, requires: [loaded.facts.unchanged] }, input.next);
 };
 
 export const verdict: Handler<"verdict"> = async (ctx, input) => {

@@ -1,32 +1,19 @@
 import { presentAllocation } from "../../rules/present.ts";
 import { renew } from "../../rules/work/leases.ts";
 import { brakeSpending } from "../../rules/work/spending.ts";
-import { stateMarks, takeStep } from "../../rules/work/step.ts";
 import { recordIntent } from "../../rules/work/supervision.ts";
 import type { Handler } from "../../runtime/handler.ts";
 import { storeUpload } from "../../store/attachments.ts";
 import { taskOfAllocation } from "../../store/tasks/family.ts";
 import { briefFacts } from "../../store/work/brief.ts";
-import { countMutations, novelty, rememberValues } from "../../store/work/steps.ts";
 import { briefFor, openAllocation, refuseIfEnded } from "./allocation.ts";
+import { planStep } from "./take-step.ts";
 
 export const step: Handler<"step"> = async (ctx, input) => {
-  const marks = stateMarks(input.set);
-  const baseline = [...stateMarks(input.baseline).values()];
-  const load = { novelty: novelty(taskOfAllocation(input.id), [...marks.values(), ...baseline]) };
-  const { draft, allocation, task, loaded } = await openAllocation(ctx, input, { kind: "work", fresh: true, load });
-  const { reply, mutations, seen } = takeStep(draft, allocation, input, {
-    marks,
-    baseline,
-    novelty: loaded.novelty,
-    window: ctx.caller,
-  });
-  const { writes, ensures } = countMutations(draft, mutations);
-  return ctx.commit(
-    draft,
-    { ...reply, unread: ctx.session.unread },
-    { writes: [...writes, ...rememberValues(task.id, seen)], ensures },
-  );
+  const { novelty, take } = planStep(ctx, input);
+  const opened = await openAllocation(ctx, input, { kind: "work", fresh: true, load: { novelty } });
+  const { reply, extras } = take(opened, opened.loaded.novelty);
+  return ctx.commit(opened.draft, { ...reply, unread: ctx.session.unread }, extras);
 };
 
 export const heartbeat: Handler<"heartbeat"> = async (ctx, input) => {

@@ -47,6 +47,18 @@ const planned = z.object({
 });
 export type PlannedTask = z.infer<typeof planned>;
 
+const stepFields = {
+  set: z.record(key, json).optional().describe("State keys to write; null deletes."),
+  baseline: z.record(key, json).optional().describe("Values that never count as progress."),
+  changed: z.array(words(4_096)).optional().describe("Paths changed outside the board."),
+  note: text.optional(),
+};
+const wanted = {
+  labels: labels.optional().describe("Take only tasks with all of these."),
+  anyLabels: labels.optional().describe("Take only tasks with one of these."),
+};
+const leaseSeconds = z.number().min(1).max(LIMITS.leaseSeconds).optional();
+
 export const workOperations = {
   claim: {
     method: "POST",
@@ -55,10 +67,9 @@ export const workOperations = {
     roles: ACTORS,
     input: z.strictObject({
       taskId: id.optional(),
-      labels: labels.optional().describe("Take only tasks with all of these."),
-      anyLabels: labels.optional().describe("Take only tasks with one of these."),
+      ...wanted,
       project: project.optional().describe("Without it, only tasks in no project."),
-      leaseSeconds: z.number().min(1).max(LIMITS.leaseSeconds).optional(),
+      leaseSeconds,
       waitSeconds,
       wakeOnMail: z.boolean().optional().describe("False waits on though mail is unread."),
       confirm: z.boolean().optional().describe("Give the task back, at no cost, unless a call follows in 10 seconds."),
@@ -86,13 +97,7 @@ export const workOperations = {
     path: "/v1/allocations/{id}/steps",
     summary: "Record one iteration of work, then obey the reply's directive.",
     roles: WORKERS,
-    input: onAllocation.extend({
-      set: z.record(key, json).optional().describe("State keys to write; null deletes."),
-      baseline: z.record(key, json).optional().describe("Values that never count as progress."),
-      changed: z.array(words(4_096)).optional().describe("Paths changed outside the board."),
-      note: text.optional(),
-      calls,
-    }),
+    input: onAllocation.extend({ ...stepFields, calls }),
     output: stepReply,
   },
   heartbeat: {
@@ -127,11 +132,23 @@ export const workOperations = {
     input: onAllocation.extend({
       summary: text.optional(),
       output: json.optional().describe("The result, as JSON."),
+      step: z
+        .strictObject({ ...stepFields, note: stepFields.note.describe("What the step did.") })
+        .optional()
+        .describe("A last step, recorded before the checks."),
+      next: z
+        .union([z.boolean(), z.strictObject({ ...wanted, leaseSeconds: leaseSeconds.describe("The next lease.") })])
+        .optional()
+        .describe("Also claim the next task of the same project, if this one leaves your hands. It never waits."),
       asSupervisor,
     }),
     output: withTask.extend({
       checks: z.array(checkResult),
-      directive: directive.optional().describe("Present when a state or output check failed."),
+      directive: directive.optional().describe("Present when a state or output check failed, or a brake ended the allocation."),
+      next: z
+        .object({ allocation, brief })
+        .optional()
+        .describe("The task that `next` got. Without it, claim as usual."),
       deferred,
       unread,
     }),

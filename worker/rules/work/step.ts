@@ -139,17 +139,19 @@ export function takeStep(
     return { reply: replyTo(draft, allocation, false, false), mutations: 0, seen: [] };
   }
 
-  const novel = entries.flatMap(([key]) => {
+  const novel = entries.filter(([key]) => {
     const mark = known.marks.get(key);
-    return mark !== undefined && known.novelty.state.has(mark) && !known.baseline.includes(mark) ? [{ key, mark }] : [];
+    return mark !== undefined && known.novelty.state.has(mark) && !known.baseline.includes(mark);
   });
   const watched = (key: string): boolean =>
     task.watch.length === 0 || (!key.startsWith("fact:") && task.watch.includes(key));
-  const progress = known.novelty.facts.length > 0 || novel.some(({ key }) => watched(key));
+  const progress = known.novelty.facts.length > 0 || novel.some(([key]) => watched(key));
+  // A value is remembered once it is replaced. Until then the state itself shows that writing it again is no change.
+  const replaced = stateMarks(Object.fromEntries(entries.map(([key]) => [key, own(task.state, key) ?? null])));
   task.state = state;
   task.mutations += mutations;
   countStep(draft, allocation, { ...input, changed }, set, progress);
   const baseline = known.baseline.filter((mark) => known.novelty.state.has(mark));
-  const seen = [...novel.map(({ mark }) => mark), ...baseline, ...known.novelty.facts];
+  const seen = [...replaced.values(), ...baseline, ...known.novelty.facts];
   return { reply: replyTo(draft, allocation, true, progress), mutations, seen };
 }

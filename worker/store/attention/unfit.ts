@@ -5,7 +5,8 @@ import { asJson, first, mapQuery, plainRows, type Query, raw } from "../query.ts
 
 /** Time for the right agent to start, or to ask again. */
 export const UNFIT_GRACE_MS = 5 * 60_000;
-const SAMPLED = 200;
+/** From each end of the queue. Every look at the list pays for these, however long the queue is. */
+const SAMPLED = 50;
 
 /** Tasks that nobody takes end up at the front of the queue, and a slip of the pen begins at its back. */
 const QUEUE_ENDS = `select id from (select id from tasks indexed by tasks_ready where status = 'queued' and blocked = 0 limit ${SAMPLED})

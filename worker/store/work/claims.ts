@@ -186,7 +186,7 @@ function why({ name, kind, labels, taskId }: Claim, twinsMerged: number[]): SQL 
  * Picks the best task and allocates it, all inside one batch: with a read and then a swap, every claimer would fight
  * for the same first task. It grants nothing if the best has twins that the rules have not judged.
  */
-export function grant(claim: Claim, judged?: JudgedTwins): SQL[] {
+export function grant(claim: Claim, judged?: JudgedTwins, allowed: SQL = raw("1")): SQL[] {
   const { name, kind, leaseMs, now } = claim;
   const isWork = kind === "work";
   // A lease for work never outlasts the task's `seconds`.
@@ -198,7 +198,7 @@ export function grant(claim: Claim, judged?: JudgedTwins): SQL[] {
     insert into allocations (rev, taskId, agent, kind, contractVersion, leaseMs, startedAt, expiresAt, progressed, supervised, unseen, nonce, why)
     select 0, t.id, ${name}, ${kind}, t.version, ${leaseMs}, ${now}, ${int(now)} + ${lease}, 0, ${int(Number(claim.supervised))},
       ${int(Number(claim.unseen))}, ${claim.nonce}, ${why(claim, judged?.merged ?? [])}
-    from tasks t where t.id = (${raw(candidates(claim, kind))}) and ${twinsAllow}`;
+    from tasks t where t.id = (${raw(candidates(claim, kind))}) and ${twinsAllow} and ${allowed}`;
 
   // The rest act on the new allocation `g`, and so do nothing when there is none.
   const granted = sql`(select * from allocations where id = ${grantedId(claim)}) g`;
