@@ -3,7 +3,7 @@ import type { Env, Services } from "./runtime/environment.ts";
 import { ringGathered } from "./runtime/gather-news.ts";
 
 export function servicesFor(env: Env, execution: Pick<ExecutionContext, "waitUntil">): Services {
-  const doorbell = (): Bell => env.DOORBELL.getByName("board");
+  const doorbell = (): Bell => env.DOORBELL.getByName("board", { locationHint: env.MUSTER_LOCATION });
   return {
     env,
     db: env.DB,

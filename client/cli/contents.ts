@@ -94,6 +94,7 @@ export const CONTENTS: Record<string, Record<string, string>> = {
     facts: "List facts.",
   },
   "Run the board": {
+    deploy: "Deploy a board to Cloudflare, or upgrade it.",
     policy: "Show or change the board's policy.",
     projects: "List projects.",
     project: "Show, change or pause a project.",

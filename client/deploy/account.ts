@@ -38,3 +38,11 @@ export async function findSecrets(wrangler: Wrangler, worker: string): Promise<s
   if (!/Worker\s+"[^"]+"\s+not\s+found/.test(outcome.stderr)) throw failure(args, outcome);
   return undefined;
 }
+
+/** Where a database runs, if Cloudflare says. Only speed depends on it, so a failure stops nothing. */
+export async function findLocation(wrangler: Wrangler, name: string): Promise<string | undefined> {
+  const info = await wrangler
+    .json<{ running_in_region?: string }>(["d1", "info", name, "--json"])
+    .catch(() => undefined);
+  return info?.running_in_region?.toLowerCase();
+}

@@ -10,11 +10,11 @@ import { readIfPresent, writePrivate } from "../common/private-files.ts";
  */
 export class AdminSecret {
   readonly path: string;
-  readonly #nextPath: string;
+  readonly nextPath: string;
 
   constructor(account: string, board: string) {
     this.path = join(musterHome(), "deployed", encodeURIComponent(account), `${board}.token`);
-    this.#nextPath = `${this.path}.next`;
+    this.nextPath = `${this.path}.next`;
   }
 
   get current(): string | undefined {
@@ -23,16 +23,16 @@ export class AdminSecret {
 
   /** Whether an earlier run made a token and did not see it through. */
   get pending(): boolean {
-    return existsSync(this.#nextPath);
+    return existsSync(this.nextPath);
   }
 
   prepare(): string {
-    const token = readIfPresent(this.#nextPath)?.trim() ?? randomToken();
-    writePrivate(this.#nextPath, `${token}\n`);
+    const token = readIfPresent(this.nextPath)?.trim() ?? randomToken();
+    writePrivate(this.nextPath, `${token}\n`);
     return token;
   }
 
   confirm(): void {
-    renameSync(this.#nextPath, this.path);
+    renameSync(this.nextPath, this.path);
   }
 }

@@ -1,9 +1,9 @@
 import { withScratchFile } from "../backup/files.ts";
 import { readIfPresent, writePrivate } from "../common/private-files.ts";
 import { UserError } from "../common/user-error.ts";
-import { findAccount, findDatabase, findSecrets } from "./account.ts";
+import { findAccount, findDatabase, findLocation, findSecrets } from "./account.ts";
 import { AdminSecret } from "./admin-secret.ts";
-import { type Config, configFor, withConfig } from "./config.ts";
+import { type Config, configFor, placedAt, withConfig } from "./config.ts";
 import { awaitHealth, type Network } from "./health.ts";
 import type { Wrangler } from "./wrangler.ts";
 
@@ -64,6 +64,10 @@ function upload(wrangler: Wrangler, flags: string[], token: string | undefined):
   });
 }
 
+function withAdvice(error: unknown, advice: string): unknown {
+  return error instanceof UserError ? new UserError(`${error.message}\n${advice}`) : error;
+}
+
 /** Makes a board, or upgrades it. Each step looks at what is there first, so any run may be repeated. */
 export async function deploy(options: DeployOptions, context: DeployContext): Promise<Deployed> {
   const { wrangler, canAsk, say } = context;
@@ -84,22 +88,37 @@ export async function deploy(options: DeployOptions, context: DeployContext): Pr
 
   say(`${found ? "Using" : "Creating"} the database ${database.database_name}`);
   const id = found ?? (await createDatabase(wrangler, database.database_name, options.location));
-  const bound: Config = { ...config, d1_databases: [{ ...database, database_id: id }] };
+  const location = (await findLocation(wrangler, database.database_name)) ?? (found ? undefined : options.location);
+  const bound: Config = { ...placedAt(config, location), d1_databases: [{ ...database, database_id: id }] };
   const url = await withConfig(bound, async (flags) => {
     // Migrations only add, so the running Worker bears them, and the new one never meets an old schema.
     say("Applying migrations");
     await wrangler.show(["d1", "migrations", "apply", "DB", "--remote", "--force", ...flags]);
     say(`Deploying the Worker ${config.name}${newToken ? ", with a new admin token" : ""}`);
-    return upload(wrangler, flags, newToken);
+    return upload(wrangler, flags, newToken).catch(async (error: unknown) => {
+      if (!newToken) throw error;
+      // Wrangler sets the cron and the routes after the upload, so the board may be serving with the new token.
+      const uploaded =
+        !isBoard && (await findSecrets(wrangler, config.name).catch(() => undefined))?.includes("MUSTER_ADMIN_TOKEN");
+      if (uploaded) secret.confirm();
+      throw withAdvice(
+        error,
+        uploaded
+          ? `The Worker was uploaded. Log in at the address above with: muster login URL < "${secret.path}"\nIf its cron was refused: Free allows five in an account, so remove one and run this again.`
+          : `If the Worker was uploaded, its admin token is now the one in ${secret.nextPath}.`,
+      );
+    });
   });
   if (newToken) secret.confirm();
 
   say(`Checking ${url}`);
-  const closed = await awaitHealth(context, url, newToken);
+  const closed = await awaitHealth(context, url, newToken).catch((error: unknown) => {
+    throw newToken ? withAdvice(error, `Its admin token is in ${secret.path}.`) : error;
+  });
   return { url, token: secret.current, tokenPath: secret.path, closed };
 }
 
-/** Builds and checks what `deploy` would upload. It needs no login and no network. */
-export function dryRun(wrangler: Wrangler, name: string | undefined): Promise<void> {
-  return withConfig(configFor(name), (flags) => wrangler.show(["deploy", "--dry-run", ...flags]));
+/** Checks what `deploy` would upload. It needs no login and no network. */
+export function dryRun(wrangler: Wrangler, { name, location }: DeployOptions): Promise<void> {
+  return withConfig(placedAt(configFor(name), location), (flags) => wrangler.show(["deploy", "--dry-run", ...flags]));
 }

@@ -14,7 +14,7 @@ export function handOver({ url, token, tokenPath, closed }: Deployed): string[] 
     `  admin token  ${tokenPath}`,
     "",
     logsIn
-      ? "The CLI is logged in to it. Next: npm run muster -- agent add w1 --role worker"
-      : `The CLI is still logged in to ${login.url}. To change: npm run muster -- login ${url} < "${tokenPath}"`,
+      ? "The CLI is logged in to it. Next: muster agent add w1 --role worker"
+      : `The CLI is still logged in to ${login.url}. To change: muster login ${url} < "${tokenPath}"`,
   ];
 }

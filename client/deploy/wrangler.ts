@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
-import { packageRoot } from "../common/paths.ts";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { musterHome } from "../common/paths.ts";
 import { UserError } from "../common/user-error.ts";
 
 export interface Outcome {
@@ -8,7 +10,7 @@ export interface Outcome {
   stderr: string;
 }
 
-/** Runs wrangler, or a stand-in for it, from the repository's root and never through a shell. */
+/** Runs wrangler, or a stand-in for it, never through a shell, and in a folder where it finds no other project's settings. */
 export class Wrangler {
   readonly #script: string;
   readonly #stdio: "inherit" | "ignore";
@@ -33,8 +35,10 @@ export class Wrangler {
   }
 
   #run(args: string[], stdio: "inherit" | "ignore" | "pipe", env: Record<string, string>): Promise<Outcome> {
+    const cwd = join(musterHome(), "deployed");
+    mkdirSync(cwd, { recursive: true, mode: 0o700 });
     const child = spawn(process.execPath, [this.#script, ...args], {
-      cwd: packageRoot(),
+      cwd,
       env: { ...process.env, ...(stdio === "pipe" && { FORCE_COLOR: "0", WRANGLER_LOG: "log" }), ...env },
       stdio: [stdio === "pipe" ? "ignore" : stdio, stdio, stdio],
     });

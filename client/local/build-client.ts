@@ -7,7 +7,7 @@ import { packageRoot } from "../common/paths.ts";
 import { buildSdk } from "./build-sdk.ts";
 
 const root = packageRoot();
-const dist = resolve(process.argv[2] ?? join(root, "packages/muster-client"), "dist");
+const dist = resolve(process.argv[2] ?? join(root, "client/sdk/muster-client"), "dist");
 const tsc = join(createRequire(import.meta.url).resolve("typescript/package.json"), "../bin/tsc");
 
 rmSync(dist, { recursive: true, force: true });

@@ -15,7 +15,7 @@ test("every example compiles as strict TypeScript", async () => {
   onTestFinished(() => rmSync(dir, { recursive: true }));
   symlinkSync(join(typescript, ".."), join(dir, "node_modules"));
   const sources = [
-    ...[...pages, "packages/muster-client/README.md"].flatMap((page) =>
+    ...[...pages, "client/sdk/muster-client/README.md"].flatMap((page) =>
       [...readFileSync(page, "utf8").matchAll(BLOCK)].map(([, code], index) => [`${page}-${index + 1}`, code]),
     ),
     ...globSync("{examples/*,test/sdk/fixtures/types}.ts").map((file) => [file, readFileSync(file, "utf8")]),

@@ -1,4 +1,4 @@
-import { cpSync, globSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -14,6 +14,7 @@ import { hasHarnesses } from "../support/harness-programs.ts";
 
 const INSTALL_LIMIT_MS = 900_000;
 const root = packageRoot();
+const modules = join(createRequire(import.meta.url).resolve("typescript/package.json"), "../..");
 const shell = newShell();
 afterAll(() => shell.remove());
 
@@ -33,7 +34,7 @@ function copySource(name) {
 
 async function tarball() {
   const copy = copySource("packed");
-  symlinkSync(join(root, "node_modules"), join(copy, "node_modules"));
+  symlinkSync(modules, join(copy, "node_modules"));
   const [{ filename }] = JSON.parse(await run(copy, "npm", "pack", "--json"));
   return join(copy, filename);
 }
@@ -119,6 +120,47 @@ describe.each([
       () => twoNights(join(app, "node_modules/.bin/muster")),
     );
 
+  test("muster deploy gets wrangler, passes a dry run, and deploys to the stand-in", {
+    timeout: INSTALL_LIMIT_MS,
+  }, async () => {
+    const home = join(app, "home");
+    const deploy = async (more, ...args) => {
+      const quiet = {
+        WRANGLER_SEND_METRICS: "false",
+        WRANGLER_SEND_ERROR_REPORTS: "false",
+        WRANGLER_HIDE_BANNER: "true",
+      };
+      const env = { ...more, ...quiet, CLOUDFLARE_CF_FETCH_ENABLED: "false", NO_COLOR: "1", MUSTER_HOME: home };
+      const muster = join(app, "node_modules/.bin/muster");
+      const { code, stdout, stderr } = await startProcess(muster, ["deploy", ...args], { cwd: app, env }).done;
+      expect(code, stdout + stderr).toBe(0);
+      return stdout;
+    };
+    const beside = join(app, "node_modules/wrangler");
+    expect(existsSync(beside)).toBe(false);
+    // npm needs this user's own settings to reach its registry.
+    expect(await deploy(process.env, "--dry-run")).toContain("env.DB (muster)");
+
+    mkdirSync(join(beside, "bin"), { recursive: true });
+    writeFileSync(join(beside, "package.json"), '{"type":"module"}');
+    cpSync(join(root, "test/operations/wrangler-stand-in.mjs"), join(beside, "bin/wrangler.js"));
+    const account = join(app, "account.json");
+    writeFileSync(
+      account,
+      JSON.stringify({ loggedIn: true, accounts: [{ id: "a1" }], databases: [], workers: {}, calls: [] }),
+    );
+    const healthy = `data:text/javascript,${encodeURIComponent("globalThis.fetch = async () => Response.json({ ok: true })")}`;
+    const said = await deploy({
+      PATH: process.env.PATH,
+      STAND_IN_ACCOUNT: account,
+      NODE_OPTIONS: `--import=${healthy}`,
+    });
+    rmSync(beside, { recursive: true });
+    expect(said).toContain("Muster is at https://muster.example.workers.dev");
+    const { secrets } = JSON.parse(readFileSync(account, "utf8")).workers.muster;
+    expect(readFileSync(join(home, "deployed/a1/muster.token"), "utf8").trim()).toBe(secrets.MUSTER_ADMIN_TOKEN);
+  });
+
   test("publint finds no fault", async () => {
     const { messages } = await publint({
       pkgDir: join(app, "node_modules/muster-board"),
@@ -130,7 +172,7 @@ describe.each([
 
   test("the client has types", async () => {
     const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
-    await run(app, join(root, "node_modules/.bin/tsc"), ...options, "agent.ts");
+    await run(app, join(modules, ".bin/tsc"), ...options, "agent.ts");
   });
 
   test("the client holds no server code, bundles for a browser, and runs in a Worker", async () => {

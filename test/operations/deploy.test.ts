@@ -1,4 +1,5 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -9,6 +10,7 @@ import { Wrangler } from "../../client/deploy/wrangler.ts";
 import { startBoard } from "../../client/local/server.ts";
 import { startProcess } from "../support/cli.ts";
 
+const WRANGLER = join(createRequire(import.meta.url).resolve("wrangler/package.json"), "../bin/wrangler.js");
 const MIGRATIONS = readdirSync("migrations").filter((file) => file.endsWith(".sql"));
 
 function scratch() {
@@ -62,7 +64,14 @@ test("one run goes from a login to a board that takes the saved admin token", as
   expect(deployed).toMatchObject({ url: "https://muster.example.workers.dev", token: account.token() });
   expect(account.read()).toMatchObject({
     databases: [{ name: "muster", location: "weur" }],
-    workers: { muster: { database: "muster", deployedOver: MIGRATIONS } },
+    workers: {
+      muster: {
+        database: "muster",
+        deployedOver: MIGRATIONS,
+        placement: { region: "aws:eu-west-2" },
+        vars: { MUSTER_LOCATION: "weur" },
+      },
+    },
   });
   expect(statSync(deployed.tokenPath).mode & 0o777).toBe(0o600);
   const shown = [...handOver(deployed), ...account.read().calls].join("\n");
@@ -99,6 +108,12 @@ test.each(["d1 create", "d1 migrations apply", "deploy"])("a run that dies after
   expect(account.read().databases).toMatchObject([{ name: "muster", migrations: MIGRATIONS }]);
 });
 
+test("a failure after the upload, such as a sixth cron, still hands over the token", async () => {
+  const account = newAccount({ failsAfter: "deploy" });
+  const { message } = await account.deploy().catch((error) => error);
+  expect(readFileSync(/muster login URL < "(.+)"/.exec(message)[1], "utf8").trim()).toBe(account.token());
+});
+
 test("a failure never costs a live board its token", async () => {
   const account = newAccount();
   const { token, tokenPath } = await account.deploy();
@@ -130,8 +145,12 @@ test("a board that fails its health check fails the deploy, unless an operator c
 });
 
 test.each([
-  ["wrangler.toml", "muster", ["node_modules/wrangler/bin/wrangler.js", "deploy", "--dry-run"]],
-  ["a further board", "shop-2", ["client/cli/deploy-script.ts", "--dry-run", "--name", "shop-2"]],
+  ["wrangler.toml", "muster", [WRANGLER, "deploy", "--dry-run"]],
+  [
+    "a further board",
+    "shop-2",
+    ["dist/cli/muster.js", "deploy", "--dry-run", "--location", "weur", "--name", "shop-2"],
+  ],
 ])("the real `wrangler deploy --dry-run` passes for %s", async (_what, database, args) => {
   const home = scratch();
   const env = {

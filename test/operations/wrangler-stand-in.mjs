@@ -1,7 +1,7 @@
-// Stands in for wrangler 4: the commands, flags and outputs that `npm run deploy` uses, over an account kept in
+// Stands in for wrangler 4: the commands, flags and outputs that `muster deploy` uses, over an account kept in
 // the JSON file that STAND_IN_ACCOUNT names. It refuses any other command or flag.
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 const account = JSON.parse(readFileSync(process.env.STAND_IN_ACCOUNT, "utf8"));
@@ -31,6 +31,13 @@ const commands = {
     },
   ],
   "d1 list": [{ json: boolean }, () => printJson(account.databases)],
+  "d1 info": [
+    { json: boolean },
+    (_, [name]) => {
+      const { uuid, location = "enam" } = account.databases.find((database) => database.name === name);
+      printJson({ uuid, name, running_in_region: location.toUpperCase() });
+    },
+  ],
   "d1 create": [
     { location: string },
     ({ location }, [name]) => {
@@ -45,7 +52,7 @@ const commands = {
       const config = readJson(path);
       const [{ binding: bound, migrations_dir }] = config.d1_databases;
       if (binding !== bound) fail(`Couldn't find a D1 DB with the name or binding '${binding}'.`);
-      const files = readdirSync(join(dirname(path), migrations_dir)).filter((file) => file.endsWith(".sql"));
+      const files = readdirSync(resolve(dirname(path), migrations_dir)).filter((file) => file.endsWith(".sql"));
       if (remote) boundDatabase(config).migrations = files;
     },
   ],
@@ -62,7 +69,14 @@ const commands = {
       const config = readJson(path);
       const { name, migrations } = boundDatabase(config);
       const secrets = { ...account.workers[config.name]?.secrets, ...(file && readJson(file)) };
-      account.workers[config.name] = { database: name, deployedOver: migrations, secrets };
+      account.workers[config.name] = {
+        database: name,
+        deployedOver: migrations,
+        secrets,
+        placement: config.placement,
+        vars: config.vars,
+      };
+      readFileSync(config.main);
       const targets = [`https://${config.name}.example.workers.dev`, "schedule: */5 * * * *"];
       for (const entry of [{ type: "wrangler-session" }, { type: "deploy", version: 1, targets }])
         appendFileSync(process.env.WRANGLER_OUTPUT_FILE_PATH, `${JSON.stringify(entry)}\n`);

@@ -20,7 +20,7 @@ async function run(cwd, program, ...args) {
 
 beforeAll(async () => {
   const source = join(shell.home, "source");
-  cpSync(join(root, "packages/muster-client"), source, { recursive: true });
+  cpSync(join(root, "client/sdk/muster-client"), source, { recursive: true });
   await run(root, process.execPath, "client/local/build-client.ts", source);
   const [{ filename }] = JSON.parse(await run(source, "npm", "pack", "--json", "--ignore-scripts"));
   mkdirSync(app);

@@ -4,7 +4,9 @@ import type { Bell } from "./bell.ts";
 
 export interface Env {
   DB: D1Database;
-  DOORBELL: { getByName(name: string): Bell };
+  DOORBELL: { getByName(name: string, options?: { locationHint?: string }): Bell };
+  /** Where the database runs, as `muster deploy` found it. The doorbell is made near it. */
+  MUSTER_LOCATION?: string;
   /** The console's files. */
   ASSETS?: Fetcher;
   /** Secret: the first operator's token. */

@@ -4,6 +4,7 @@
 export { auditCommand } from "./audit.ts";
 export { backupCommands } from "./backup.ts";
 export { chainsCommand } from "./chains.ts";
+export { deployCommand } from "./deploy.ts";
 export { helpCommand } from "./help.ts";
 export { hookCommands } from "./hooks.ts";
 export { importCommand } from "./import.ts";

@@ -75,12 +75,23 @@ const commands = {
 const quietly = { stdio: ["ignore", 2, 2] };
 // npm runs `prepare` inside an install of its own, which a second one would pull from under it.
 if (name !== "prepare" || !existsSync(at("node_modules/esbuild"))) {
-  if (name === "prepare" && process.env.npm_config_global === "true") {
-    console.error("npm cannot build a global package from git. Run `npm pack` in a clone, and install that tarball.");
-    process.exit(1);
-  }
   await whenStale(at("node_modules/.muster-stamp"), [at("package-lock.json")], () =>
-    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], quietly),
+    // A global install from git hands its own settings down.
+    run(
+      "npm",
+      [
+        "ci",
+        "--global=false",
+        "--location=project",
+        "--prefix",
+        root,
+        "--include=dev",
+        "--ignore-scripts",
+        "--no-audit",
+        "--no-fund",
+      ],
+      quietly,
+    ),
   );
 }
 if (!(name in withoutBuild)) await buildWhenStale(root, () => run(node, [at("client/local/build.ts")], quietly));

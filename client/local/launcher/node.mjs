@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isatty } from "node:tty";
 
 /** @param {string} version Such as `v22.19.0`. */
 export function isRecentEnough(version) {
@@ -37,12 +38,24 @@ function managedBinaries() {
   );
 }
 
-/** @returns {string | undefined} */
-function fromCondaForge() {
+/** @param {string} question With nobody at a terminal, the answer is no. */
+function agrees(question) {
+  if (!isatty(0) || !isatty(2)) return false;
+  process.stderr.write(`${question} [y/N] `);
+  const answer = Buffer.alloc(256);
+  return /^y/i.test(answer.toString("utf8", 0, readSync(0, answer)));
+}
+
+/**
+ * @param {boolean} ask
+ * @returns {string | undefined}
+ */
+function fromCondaForge(ask) {
   const prefix = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "muster", "node24");
   const binary = join(prefix, "bin/node");
   if (works(binary)) return binary;
   if (spawnSync("micromamba", ["--version"]).status !== 0) return undefined;
+  if (ask && !agrees("Muster needs a newer Node. Download Node 24 from conda-forge?")) return undefined;
   console.error(`Node ${process.version} is too old. Getting Node 24 from conda-forge into ${prefix}.`);
   spawnSync("micromamba", ["create", "-q", "-y", "-p", prefix, "-c", "conda-forge", "nodejs=24"], {
     stdio: ["ignore", 2, 2],
@@ -51,8 +64,10 @@ function fromCondaForge() {
 }
 
 /** @returns {string} The path of a Node that can run the project. Without one, it says what to install and exits. */
-export function requireNode() {
-  const node = isRecentEnough(process.version) ? process.execPath : (managedBinaries().find(works) ?? fromCondaForge());
+export function requireNode({ askToDownload = false } = {}) {
+  const node = isRecentEnough(process.version)
+    ? process.execPath
+    : (managedBinaries().find(works) ?? fromCondaForge(askToDownload));
   if (node) return node;
   console.error(
     `Muster needs Node 22.19 or later, and this is ${process.version}: install Node 24 from https://nodejs.org.`,

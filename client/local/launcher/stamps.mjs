@@ -10,7 +10,7 @@ function filesUnder(path) {
   if (!statSync(path).isDirectory()) return [path];
   return readdirSync(path)
     .sort()
-    .flatMap((name) => (name === "node_modules" ? [] : filesUnder(join(path, name))));
+    .flatMap((name) => (name === "node_modules" || name === "dist" ? [] : filesUnder(join(path, name))));
 }
 
 /**
