@@ -4,6 +4,7 @@ import { type BuildOptions, build } from "esbuild";
 import { packageRoot } from "../common/paths.ts";
 import { buildConsole } from "./build-console.ts";
 import { buildSdk } from "./build-sdk.ts";
+import { precompute } from "./precompute.ts";
 
 const root = packageRoot();
 const common: BuildOptions = {
@@ -27,6 +28,9 @@ await Promise.all([
     outfile: "dist/worker.js",
     conditions: ["workerd", "worker"],
     external: ["cloudflare:*", "node:*"],
+    plugins: [precompute(/transport[\\/]descriptions\.ts$/)],
+    // Less to parse as an isolate starts. Names stay, for stack traces.
+    minifyWhitespace: true,
   }),
   build({
     ...common,

@@ -73,3 +73,21 @@ test("with a silent doorbell, a waiting claim still finds its task", async () =>
   board = await newBoard({ services: { bell } });
   expect((await (await board.agent("worker")).claim({ waitSeconds: 50 })).allocation).not.toBeNull();
 });
+
+test.for([20, 200])("five steps wake none of %i watchers of another task, whose own event wakes all", async (count) => {
+  const board = await ringingBoard();
+  const worker = await board.agent("worker");
+  const id = await take(worker, await board.add("Busy"));
+  const taskId = await board.add("Quiet");
+  const { head: after } = await board.admin.listEvents();
+  await board.settle();
+  const watchers = Array.from({ length: count }, () => board.admin.listEvents({ taskId, after, waitSeconds: 50 }));
+  await board.waiting(count);
+  for (let n = 0; n < 5; n += 1) {
+    await worker.step({ id, set: { n } });
+    await board.settle();
+  }
+  expect(board.waits.woken).toBe(0);
+  await take(await board.agent("worker"), taskId);
+  for (const { events } of await Promise.all(watchers)) expect(events[0].type).toBe("allocation.granted");
+});

@@ -83,9 +83,9 @@ test("agents' text cannot mention, link or format in Slack, and is whole in data
 const status = (code, headers) => new Response(null, { status: code, headers });
 
 test.each([
-  ["fails for ever", () => status(500), [10, 60, 300, 1_800, 7_200, 18_000, 36_000], 1],
-  ["is down, then back", (n) => (n < 3 ? Promise.reject(new Error("down")) : status(204)), [10, 60], 0],
-  ["redirects once", (n) => (n < 2 ? status(302, { location: "https://elsewhere.test" }) : status(200)), [10], 0],
+  ["fails for ever", () => status(500), [20, 60, 300, 1_800, 7_200, 18_000, 36_000], 1],
+  ["is down, then back", (n) => (n < 3 ? Promise.reject(new Error("down")) : status(204)), [20, 60], 0],
+  ["redirects once", (n) => (n < 2 ? status(302, { location: "https://elsewhere.test" }) : status(200)), [20], 0],
   ["asks for a pause", (n) => (n < 2 ? status(429, { "retry-after": "120" }) : status(200)), [120], 0],
   ["is gone", () => status(410), [], 1],
 ])("a receiver that %s gets the same post again, a bounded number of times", async (_name, answer, gaps, abandoned) => {
@@ -93,7 +93,9 @@ test.each([
   const { posts } = board;
   await board.worker.propose({ title: "An idea" });
   expect(await board.runSweeps(7 * 86_400)).toBe(Infinity);
-  expect(posts.slice(1).map(({ at }, index) => at - posts[index].at)).toEqual(gaps);
+  const waits = posts.slice(1).map(({ at }, index) => at - posts[index].at);
+  expect(waits).toEqual(gaps.map((gap) => expect.toSatisfy((wait) => wait >= gap && wait <= gap * 1.2 + 1)));
+  if (gaps.length > 2) expect(waits).not.toEqual(gaps);
   expect(new Set(posts.map(({ id, body }) => id + body)).size).toBe(1);
   expect((await board.admin.listEvents({ type: "webhook.abandoned" })).events).toHaveLength(abandoned);
 });
@@ -127,6 +129,7 @@ test("a burst is posted a few at a time, and sweeps that run at once post nothin
 test.each([
   [{}, "MUSTER_WEBHOOK_URL is not set"],
   [{ ...SECRETS, MUSTER_WEBHOOK_URL: "receiver.test/hook" }, "not an http or https URL"],
+  [{ ...SECRETS, MUSTER_WEBHOOK_SECRET: `whsec_${btoa("k".repeat(23))}` }, "24 to 64 bytes"],
   [{ ...SECRETS, MUSTER_WEBHOOK_SECRET: "" }, "must be whsec_"],
   [{ ...SECRETS, MUSTER_WEBHOOK_SECRET: "not base64!" }, "must be whsec_"],
 ])("with faulty secrets (%#) nothing is posted, and the test call says why", async (secrets, why) => {
@@ -166,4 +169,16 @@ test("the operator chooses the kinds, and each task done from then on is posted 
   await board.runSweeps(3_600);
   const post = { id: board.posts[0].id, type: "task.done", data: { title: "After", detail: "Shipped." } };
   expect(board.posts).toMatchObject([post, post]);
+});
+
+test("after a 410 nothing is posted until a test post gets through", async () => {
+  const board = await hooked({ answer: (n) => status(n === 1 ? 410 : 200) });
+  for (const title of ["An idea", "Something else"]) {
+    await board.worker.propose({ title });
+    await board.runSweeps(600);
+  }
+  expect(board.posts).toHaveLength(1);
+  await board.admin.testWebhook();
+  await board.admin.sweep();
+  expect(board.posts.at(-1).data.title).toBe("Something else");
 });

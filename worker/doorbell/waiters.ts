@@ -1,3 +1,4 @@
+import { ANY_EVENT } from "../rules/event-topics.ts";
 import { ASKING_MS, type Interest, type News } from "../runtime/bell.ts";
 
 // Long enough to cover the gap between a poll and its wait.
@@ -8,8 +9,13 @@ interface Waiter {
   wake: () => void;
 }
 
-function topicsOf({ names = [], queue, events }: Interest): string[] {
-  return [...names.map((name) => `agent:${name}`), ...(queue ? [queue.kind] : []), ...(events ? ["events"] : [])];
+function topicsOf({ names = [], queue, events, topic }: Interest): string[] {
+  return [
+    ...(topic ? [topic, ANY_EVENT] : []),
+    ...names.map((name) => `agent:${name}`),
+    ...(queue ? [queue.kind] : []),
+    ...(events ? ["events"] : []),
+  ];
 }
 
 /** The requests that are waiting, in the order that they came. */
@@ -41,18 +47,30 @@ export class Waiters {
     });
   }
 
+  /** Each task is a topic, so they would pile up. The map is in the order of the rings. */
+  #forgetOldRings(): void {
+    for (const [topic, { at }] of this.#rung) {
+      if (at > Date.now() - REMEMBER_MS) return;
+      this.#rung.delete(topic);
+    }
+  }
+
   /** Wakes one claimer per filter. One that is granted a task rings again, for the next. */
-  ring({ head, queues, agents }: News): void {
-    for (const topic of ["events", ...queues, ...agents.map((name) => `agent:${name}`)]) {
-      this.#rung.set(topic, { head, at: Date.now() });
+  ring({ head, queues, agents, logged = [] }: News): void {
+    this.#forgetOldRings();
+    for (const topic of ["events", ...logged, ...queues, ...agents.map((name) => `agent:${name}`)]) {
+      const latest = Math.max(head, this.#rung.get(topic)?.head ?? 0);
+      this.#rung.delete(topic);
+      this.#rung.set(topic, { head: latest, at: Date.now() });
     }
     const served = new Set<string>();
     for (const { interest, wake } of this.#waiting) {
-      const { queue, names, events } = interest;
+      const { queue, names, events, topic } = interest;
+      const reads = events || (topic !== undefined && (logged.includes(topic) || logged.includes(ANY_EVENT)));
       const group = queue && queues.includes(queue.kind) ? `${queue.kind} ${queue.filter}` : undefined;
       const first = group !== undefined && !served.has(group);
       if (first) served.add(group);
-      if (first || (events && head > interest.head) || names?.some((name) => agents.includes(name))) wake();
+      if (first || (reads && head > interest.head) || names?.some((name) => agents.includes(name))) wake();
     }
   }
 }

@@ -9,6 +9,8 @@ export interface News {
   queues: AllocationKind[];
   /** Agents with news of their own: mail, or an assigned task. `role:NAME` names all of a role. */
   agents: string[];
+  /** The topics of the events that the commit logged. */
+  logged?: string[];
   /** When the sweep will have something to do because of this commit. */
   dueAt?: number;
 }
@@ -23,6 +25,8 @@ export interface Interest {
   queue?: { kind: AllocationKind; filter: string };
   /** Wake for any event. */
   events?: boolean;
+  /** Wake for events of this topic. */
+  topic?: string;
 }
 
 /** An agent counts as asking for work for this long after a wait, which covers the SDK's longest backoff. */

@@ -29,6 +29,8 @@ export class Call {
   readonly services: Services;
   readonly options: CallOptions;
   readonly db: Database;
+  /** How many http checks the request has tried. */
+  readonly fetches: { count: number };
   /** Tells a retry by a caller that cannot have seen the first answer from any other replay. */
   readonly id: string;
   /** Whether the doorbell chose this call over other waiters. */
@@ -37,16 +39,17 @@ export class Call {
   settlePasses = 0;
   #waitedMs = 0;
 
-  constructor(services: Services, options: CallOptions, db = new Database(services.db)) {
+  constructor(services: Services, options: CallOptions, db = new Database(services.db), fetches = { count: 0 }) {
     this.services = services;
     this.options = options;
     this.db = db;
+    this.fetches = fetches;
     this.id = options.callId || crypto.randomUUID();
   }
 
   /** The board acting by itself, within this request's budget of round trips. */
   asBoard(): Call {
-    return new Call(this.services, { credential: { kind: "board" } }, this.db);
+    return new Call(this.services, { credential: { kind: "board" } }, this.db, this.fetches);
   }
 
   get canGoOn(): boolean {

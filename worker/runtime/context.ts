@@ -172,13 +172,13 @@ export class Context {
 
     this.unrepeatable ||= !idempotencyRecord && !options.repeatable;
     const reads = {
-      conclusion: conclusion({ ...reply, gates }, fill, idempotencyRecord, options.when),
+      conclusion: conclusion(this.session.head, { ...reply, gates }, fill, idempotencyRecord, options.when),
       ...options.reads,
     };
     const { conclusion: concluded, ...read } = await this.call.db.batch(writes, reads);
     if (concluded && concluded.head > this.session.head) {
       const news = newsOf(draft, options.news?.(read as Results<Reads>) ?? {}, this.services.env);
-      this.call.ring({ ...news, head: concluded.head });
+      this.call.ring({ ...news, head: concluded.head, logged: concluded.logged });
     }
     return { reply: concluded && (this.complete(concluded.result) as Reply), read: read as Results<Reads> };
   }

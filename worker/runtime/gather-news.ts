@@ -12,9 +12,15 @@ let gathering: { news: News; until: number } | undefined;
 export async function ringGathered(news: News, ring: (news: News) => Promise<void>): Promise<void> {
   if (news.queues.length > 0 || news.agents.length > 0) return ring(news);
   if (gathering && Date.now() < gathering.until) {
-    const { head, dueAt } = gathering.news;
+    const { head, dueAt, logged: earlier = [] } = gathering.news;
+    const logged = [...new Set([...earlier, ...(news.logged ?? [])])];
     const soonest = Math.min(dueAt ?? Infinity, news.dueAt ?? Infinity);
-    gathering.news = { ...news, head: Math.max(head, news.head), dueAt: soonest === Infinity ? undefined : soonest };
+    gathering.news = {
+      ...news,
+      logged,
+      head: Math.max(head, news.head),
+      dueAt: soonest === Infinity ? undefined : soonest,
+    };
     return;
   }
   const own = { news, until: Date.now() + GATHER_MS };

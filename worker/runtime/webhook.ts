@@ -1,7 +1,10 @@
 import type { Outcome } from "../rules/attention/webhook.ts";
 import type { Env, Services } from "./environment.ts";
+import { fetchOutside, USER_AGENT } from "./outbound.ts";
 
-const TIMEOUT_MS = 5_000;
+// Both as Standard Webhooks advises.
+const TIMEOUT_MS = 15_000;
+const KEY_BYTES = { least: 24, most: 64 };
 
 export interface Endpoint {
   url: string;
@@ -25,7 +28,8 @@ export function endpointOf({
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? ""))
     return { fault: "The secret MUSTER_WEBHOOK_URL is not an http or https URL." };
   const key = decodeSecret(secret);
-  if (key.length === 0) return { fault: "The secret MUSTER_WEBHOOK_SECRET must be whsec_ and then a key in base64." };
+  if (key.length < KEY_BYTES.least || key.length > KEY_BYTES.most)
+    return { fault: "The secret MUSTER_WEBHOOK_SECRET must be whsec_ and then a key of 24 to 64 bytes in base64." };
   return { url, key };
 }
 
@@ -45,19 +49,20 @@ export async function post(
   const timestamp = Math.floor(services.now() / 1000);
   const headers = {
     "content-type": "application/json",
+    "user-agent": USER_AGENT,
     "webhook-id": id,
     "webhook-timestamp": String(timestamp),
     "webhook-signature": await signature(key, id, timestamp, body),
   };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
-    const response = await services.fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
+    const response = await fetchOutside(services, url, { method: "POST", headers, body, signal });
     await response.body?.cancel();
     const { ok: delivered, status } = response;
     const retryAfterMs = Number(response.headers.get("retry-after")) * 1000 || 0;
     return { delivered, status, detail: `The receiver answered ${status}.`, retryAfterMs };
   } catch {
-    const detail = signal.aborted ? "The receiver took more than 5 s." : "The receiver could not be reached.";
+    const detail = signal.aborted ? "The receiver took more than 15 s." : "The receiver could not be reached.";
     return { delivered: false, status: null, detail };
   }
 }

@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Draft, Tracked } from "../rules/draft.ts";
+import { EVENTS_TOLD, topicsOfEvents } from "../rules/event-topics.ts";
 import type { AllocationRow } from "../rules/model.ts";
 import { unique } from "../rules/values.ts";
 import { mailWrites } from "./mail/notices.ts";
@@ -135,22 +136,27 @@ export interface IdempotencyKey {
 
 /**
  * Ends a commit. It completes `result` with values that only the batch knows (`fill` maps JSON paths to
- * expressions) and, under an idempotency key and while `when` holds, stores what it returns.
+ * expressions) and, under an idempotency key and while `when` holds, stores what it returns. `logged` has the
+ * topics of the events after `since`.
  */
 export function conclusion(
+  since: number,
   result: object,
   fill: Record<string, SQL>,
   idempotencyRecord?: IdempotencyKey,
   when: SQL = raw("1"),
-): Query<{ result: object; head: number } | undefined> {
+): Query<{ result: object; head: number; logged: string[] } | undefined> {
+  // Some events are made in SQL, so only the log knows them all.
+  const news = sql`${raw(HEAD)} as head, (select json_group_array(json_array(e.taskId, e.type))
+    from (select taskId, type from events where seq > ${since} limit ${EVENTS_TOLD}) e) as logged`;
   const filled = sql`json_set(${commas([asJson(result), ...Object.entries(fill).map(([path, value]) => sql`${path}, ${value}`)])})`;
   const statement = idempotencyRecord
     ? sql`insert into receipts (agent, key, request, at, result) select ${idempotencyRecord.agent}, ${idempotencyRecord.key}, ${idempotencyRecord.request}, ${int(idempotencyRecord.at)}, ${filled}
-        where ${when} returning result, ${raw(HEAD)} as head`
-    : sql`select ${filled} as result, ${raw(HEAD)} as head where ${when}`;
+        where ${when} returning result, ${news}`
+    : sql`select ${filled} as result, ${news} where ${when}`;
   return mapQuery(
-    first(plainRows<{ result: string; head: number }>(statement)),
-    (row) => row && { result: JSON.parse(row.result), head: row.head },
+    first(plainRows<{ result: string; head: number; logged: string }>(statement)),
+    (row) => row && { result: JSON.parse(row.result), head: row.head, logged: topicsOfEvents(JSON.parse(row.logged)) },
   );
 }
 

@@ -7,8 +7,20 @@ export class Conflict extends Error {}
 export class Transient extends Error {}
 
 const CONFLICT = /guard_failed|UNIQUE constraint failed/;
-const TRANSIENT =
-  /Network connection lost|caused object to be reset|reset because its code was updated|transient issue on remote node/i;
+/** The texts after which Cloudflare advises another try. */
+const TRANSIENT = new RegExp(
+  [
+    "Network connection lost",
+    "caused object to be reset",
+    "reset because its code was updated",
+    "transient issue on remote node",
+    "exceeded its (memory|CPU time) limit and was reset",
+    "client disconnected",
+    "Replica disconnected from primary",
+    "internal error; reference =",
+  ].join("|"),
+  "i",
+);
 
 /** Sorts D1's errors, which are only text. */
 export function classify(error: unknown): unknown {

@@ -13,9 +13,9 @@ import { checkHealth } from "../runtime/serving.ts";
 import { WriteCheck } from "../runtime/write-check.ts";
 import { servicesFor } from "../services.ts";
 import { consoleAsset } from "./console.ts";
+import { OPENAPI_JSON } from "./descriptions.ts";
 import { bearerToken, gatherInput } from "./input.ts";
 import { expectOwnOrigin, serveMcp } from "./mcp/endpoint.ts";
-import { openApiDocument } from "./openapi.ts";
 import { problemOf, problemResponse } from "./problems.ts";
 import { type Exchange, requestCredential, routeSignIn } from "./sign-in.ts";
 
@@ -44,7 +44,6 @@ export function createApp(overrides: Partial<Services> = {}): App {
     };
     return services;
   };
-  let openApi: string | undefined;
 
   // Any page may call the API, since it must bring a token to get anywhere.
   const allowOrigins = cors({ exposeHeaders: ["retry-after"], maxAge: 86_400 });
@@ -56,10 +55,7 @@ export function createApp(overrides: Partial<Services> = {}): App {
     await writeCheck.expectWritable(servicesOf(c));
     return c.json(health);
   });
-  app.get("/openapi.json", (c) => {
-    openApi ??= JSON.stringify(openApiDocument());
-    return c.body(openApi, 200, { "content-type": "application/json" });
-  });
+  app.get("/openapi.json", (c) => c.body(OPENAPI_JSON, 200, { "content-type": "application/json" }));
 
   for (const name of OPERATION_NAMES) {
     const operation: Operation = operations[name];

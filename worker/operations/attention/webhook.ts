@@ -3,7 +3,7 @@ import type { Post, WebhookState } from "../../rules/attention/webhook.ts";
 import { mayHaveChanged, newPost, nextLookAt, payload, postContent, retryAt } from "../../rules/attention/webhook.ts";
 import { type Asker, askersAmong } from "../../rules/presence.ts";
 import { refuse } from "../../rules/refusal.ts";
-import { earliest } from "../../rules/values.ts";
+import { earliest, fingerprint } from "../../rules/values.ts";
 import { attempt } from "../../runtime/attempts.ts";
 import type { Call } from "../../runtime/call.ts";
 import type { Context } from "../../runtime/context.ts";
@@ -14,6 +14,7 @@ import type { Endpoint } from "../../runtime/webhook.ts";
 import { endpointOf, post } from "../../runtime/webhook.ts";
 import type { PlacedItem } from "../../store/attention/list.ts";
 import {
+  markGone,
   markLooked,
   newlyDone,
   queuePosts,
@@ -47,15 +48,16 @@ async function deliver(ctx: Context, endpoint: Endpoint, posts: Post[], origin: 
   const writes = await Promise.all(
     posts.map(async (due) => {
       const outcome = await post(ctx.services, endpoint, postContent(due, origin));
-      const nextAt = retryAt(due, outcome, ctx.now);
+      const nextAt = retryAt(due, outcome, ctx.now, Math.random());
       if (!outcome.delivered) logError("webhook.failed", outcome.detail, { attempts: due.attempts });
       if (!outcome.delivered && nextAt === null)
         draft.log("webhook.abandoned", null, { key: due.key, attempts: due.attempts, detail: outcome.detail });
-      return reschedule(due, nextAt);
+      return [reschedule(due, nextAt), ...(outcome.status === 410 ? [markGone(fingerprint(endpoint.url))] : [])];
     }),
   );
-  return (await ctx.commitAndRead(draft, {}, { writes, reads: { state: webhookState() }, repeatable: true })).read
-    .state;
+  return (
+    await ctx.commitAndRead(draft, {}, { writes: writes.flat(), reads: { state: webhookState() }, repeatable: true })
+  ).read.state;
 }
 
 function nextDue(state: WebhookState, anyoneAsks: boolean, now: number): number | null {
@@ -76,6 +78,7 @@ export async function postAttention(call: Call): Promise<number | null> {
   return attempt(call.asBoard(), async (ctx) => {
     const { now } = ctx;
     const { state } = await ctx.load({ state: webhookState() });
+    if (state.gone === fingerprint(endpoint.url)) return null;
     const askers = askersAmong(presence, now);
     const anyoneAsks = askers.length > 0;
     const writes = mayHaveChanged(state, anyoneAsks, now) ? await look(ctx, askers) : [];
@@ -89,11 +92,14 @@ export async function postAttention(call: Call): Promise<number | null> {
 }
 
 export const testWebhook: Handler<"testWebhook"> = async (ctx) => {
-  await ctx.load({});
+  const { state } = await ctx.load({ state: webhookState() });
   const endpoint = endpointOf(ctx.services.env);
   if ("fault" in endpoint)
     refuse("wrong_status", endpoint.fault, { hint: "Set MUSTER_WEBHOOK_URL and MUSTER_WEBHOOK_SECRET on the board." });
   const body = payload("webhook.test", ctx.now, "Muster will post here when something needs attention.", {});
   const { delivered, status, detail } = await post(ctx.services, endpoint, { id: `msg_${crypto.randomUUID()}`, body });
-  return { delivered, status, detail };
+  const reply = { delivered, status, detail };
+  // A receiver that was gone is back.
+  const back = delivered && state.gone !== null;
+  return back ? ctx.commit(ctx.draft(), reply, { writes: [markGone(null)], repeatable: true }) : reply;
 };

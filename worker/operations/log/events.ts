@@ -1,4 +1,5 @@
 import { EVENT_DATA } from "../../protocol/events.ts";
+import { eventTopic } from "../../rules/event-topics.ts";
 import { refuseField } from "../../rules/refusal.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Handler } from "../../runtime/handler.ts";
@@ -50,7 +51,8 @@ export const listEvents: Handler<"listEvents"> = async (ctx, input) => {
 
   const { head } = ctx.session;
   const scannedTo = (type ?? project) !== undefined && taskId === undefined ? end : head;
-  if (events.length === 0 && scannedTo === head) await ctx.waitAndRestart({ events: true }, input.waitSeconds);
+  const interest = (taskId ?? type) === undefined ? { events: true } : { topic: eventTopic({ taskId, type }) };
+  if (events.length === 0 && scannedTo === head) await ctx.waitAndRestart(interest, input.waitSeconds);
   return { events, next: events.length < limit ? scannedTo : (events.at(-1)?.seq as number), head };
 };
 

@@ -33,7 +33,7 @@ export const resolve: Handler<"resolve"> = async (ctx, input) => {
   expectSoleDecider(task, loaded.byOther);
   const reverifies = (action === "reverify" || action === "accept") && task.status === "escalated";
   const unblocked = reverifies ? await expectDependenciesDone(ctx, draft, task) : undefined;
-  const probes = reverifies ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
+  const probes = reverifies ? await probe(ctx.call, httpChecks(task.checks), ctx.policy.httpHosts) : [];
   const earlier = inheritance(draft, task);
   const settled = resolveTask(draft, task, input, { ...loaded, facts: loaded.facts.values, probes });
   const subtree = action === "cancel" ? closeSubtree(draft, task) : undefined;

@@ -49,7 +49,11 @@ export function describeClaim(ctx: Context, filter: ClaimFilter, input: Input<"c
   };
 }
 
-export function presentGrant(ctx: Context, allocationId: number, read: BriefRows): { allocation: Allocation; brief: Brief } {
+export function presentGrant(
+  ctx: Context,
+  allocationId: number,
+  read: BriefRows,
+): { allocation: Allocation; brief: Brief } {
   const draft = ctx.draft(read);
   const allocation = draft.allocation(allocationId);
   return {

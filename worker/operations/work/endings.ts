@@ -39,7 +39,7 @@ export const submit: Handler<"submit"> = async (ctx, input) => {
     recordIntent(draft, allocation, { action: "submit", note: input.summary });
     return ctx.commit(draft, { task: presentTask(task), checks: [], deferred: true as const, unread }, stepped);
   }
-  const probes = isSubmittable(task) ? await probe(ctx.services, httpChecks(task.checks), ctx.policy.httpHosts) : [];
+  const probes = isSubmittable(task) ? await probe(ctx.call, httpChecks(task.checks), ctx.policy.httpHosts) : [];
   const outcome = submitWork(draft, allocation, { summary: input.summary ?? null, facts: loaded.facts.values, probes });
   const reply = { task: presentTask(task), ...outcome, unread };
   return commitAndClaim(ctx, opened, reply, { ...stepped, requires: [loaded.facts.unchanged] }, input.next);

@@ -3,8 +3,8 @@ import { askOf } from "../../rules/presence.ts";
 import { stopWaits } from "../../rules/projects/stops.ts";
 import type { Context } from "../../runtime/context.ts";
 import type { Extras } from "../../store/commit.ts";
-import { allOf, type Queries } from "../../store/query.ts";
 import { withinDailyBudgets } from "../../store/projects/spend.ts";
+import { allOf, type Queries } from "../../store/query.ts";
 import { briefRows } from "../../store/work/brief.ts";
 import { grant, grantedId, holdsFewerThan } from "../../store/work/claims.ts";
 import type { LoadedAllocation } from "./allocation.ts";
@@ -35,8 +35,15 @@ export async function commitAndClaim(
 
   const terms = { ...(next === true ? {} : next), project: project ?? undefined, supervised: allocation.supervised };
   const { labels = [], anyLabels = [] } = terms;
-  const wanted = describeClaim(ctx, { agent: ctx.me, taskId: undefined, labels, anyLabels, project, now: ctx.now }, terms);
-  const allowed = allOf(holdsFewerThan(wanted.name, ctx.policy.allocationsPerAgent), withinDailyBudgets(project, ctx.now));
+  const wanted = describeClaim(
+    ctx,
+    { agent: ctx.me, taskId: undefined, labels, anyLabels, project, now: ctx.now },
+    terms,
+  );
+  const allowed = allOf(
+    holdsFewerThan(wanted.name, ctx.policy.allocationsPerAgent),
+    withinDailyBudgets(project, ctx.now),
+  );
   ctx.services.noteCaller?.(ctx.caller, askOf(terms));
   const committed = await ctx.commitAndRead(draft, reply, {
     ...extras,

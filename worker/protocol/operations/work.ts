@@ -144,7 +144,9 @@ export const workOperations = {
     }),
     output: withTask.extend({
       checks: z.array(checkResult),
-      directive: directive.optional().describe("Present when a state or output check failed, or a brake ended the allocation."),
+      directive: directive
+        .optional()
+        .describe("Present when a state or output check failed, or a brake ended the allocation."),
       next: z
         .object({ allocation, brief })
         .optional()

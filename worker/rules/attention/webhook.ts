@@ -7,8 +7,10 @@ import { clip, earliest, fingerprint, iso } from "../values.ts";
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 
-/** The wait after each failed attempt but the last. */
-export const RETRY_MS = [10_000, MINUTE_MS, 5 * MINUTE_MS, 30 * MINUTE_MS, 2 * HOUR_MS, 5 * HOUR_MS, 10 * HOUR_MS];
+/** The wait after each failed attempt but the last. The first outlasts an attempt, so that no two overlap. */
+export const RETRY_MS = [20_000, MINUTE_MS, 5 * MINUTE_MS, 30 * MINUTE_MS, 2 * HOUR_MS, 5 * HOUR_MS, 10 * HOUR_MS];
+/** Each wait is longer by up to this share, so that posts which failed together do not come back together. */
+const JITTER = 0.2;
 export const ATTEMPTS = RETRY_MS.length + 1;
 
 /** Lets a burst of changes share one look at the attention list. */
@@ -27,6 +29,8 @@ export interface WebhookState {
   hasReady: 0 | 1;
   /** When the next post is due. */
   postAt: number | null;
+  /** The fingerprint of the URL that answered 410, to which nothing more is posted. */
+  gone: string | null;
 }
 
 export type DoneItem = Omit<AttentionItem, "kind"> & { kind: "done" };
@@ -102,10 +106,18 @@ export function nextLookAt(state: WebhookState, anyoneAsks: boolean): number | n
   return earliest(afterChange, timedLookAt(state, anyoneAsks));
 }
 
-/** When to try a post again, or null for never. */
-export function retryAt(post: Post, { delivered, status, retryAfterMs = 0 }: Outcome, now: number): number | null {
+/** When to try a post again, or null for never. `chance` is from 0 to 1. */
+export function retryAt(
+  post: Post,
+  { delivered, status, retryAfterMs = 0 }: Outcome,
+  now: number,
+  chance: number,
+): number | null {
   if (delivered || status === 410 || post.attempts >= ATTEMPTS) return null;
-  return Math.max(post.nextAt, now + Math.min(retryAfterMs, HOUR_MS));
+  return Math.max(
+    post.nextAt + Math.round((post.nextAt - now) * JITTER * chance),
+    now + Math.min(retryAfterMs, HOUR_MS),
+  );
 }
 
 /** A body that Slack shows as plain text: no mention, no disguised link, no formatting and no preview. */

@@ -18,7 +18,8 @@ import { attentionKeys, attentionQueries } from "./list.ts";
 const EVENTS_PER_LOOK = 2_000;
 
 export function webhookState(): Query<WebhookState> {
-  const statement = raw(`select (select lookedAt from webhook_look) as lookedAt,
+  const statement =
+    raw(`select (select lookedAt from webhook_look) as lookedAt, (select gone from webhook_look) as gone,
     coalesce((select at from events order by seq desc limit 1), 0) as changedAt,
     (select min(dueAt) from tasks indexed by tasks_late where dueAt > (select lookedAt from webhook_look) and finishedAt is null) as lateAt,
     exists (select 1 from tasks indexed by tasks_ready where status = 'queued' and blocked = 0) as hasReady,
@@ -61,6 +62,11 @@ export function queuePosts(posts: NewPost[], now: number, askers: Asker[]): SQL[
 export function markLooked(lookedAt: number | null, seq: number): SQL {
   return sql`insert into webhook_look (id, lookedAt, seq) values (1, ${lookedAt ?? 0}, ${seq})
     on conflict do update set lookedAt = excluded.lookedAt, seq = max(coalesce(seq, 0), excluded.seq)`;
+}
+
+/** Stops the posts to the URL with this fingerprint. Null lets them go on. */
+export function markGone(url: string | null): SQL {
+  return sql`update webhook_look set gone = ${url} where gone is not ${url}`;
 }
 
 /** Takes the posts that are due, and books their next attempt first, so that a crash loses none and two sweeps share none. */

@@ -24,4 +24,6 @@ export const webhookLook = sqliteTable("webhook_look", {
   lookedAt: whole(),
   /** The last event that was searched for finished tasks. */
   seq: integer(),
+  /** The fingerprint of the URL that answered 410. */
+  gone: text(),
 });

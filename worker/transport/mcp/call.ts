@@ -5,8 +5,9 @@ import type { Services } from "../../runtime/environment.ts";
 import type { RateLimiter } from "../../runtime/rate-limit.ts";
 import type { Credential } from "../../store/session.ts";
 import { problemOf } from "../problems.ts";
+import { KEY_ARGUMENT } from "./key-argument.ts";
+import { isTool, toolsFor } from "./offered.ts";
 import { toolError, toolResult } from "./results.ts";
-import { isTool, KEY_ARGUMENT, TOOLS_BY_ROLE } from "./tools.ts";
 
 /** One HTTP request to /mcp. */
 export interface Exchange {
@@ -24,7 +25,7 @@ export async function callTool(
 ): Promise<CallToolResult> {
   try {
     if (!isTool(name)) {
-      const yours = TOOLS_BY_ROLE[await identify(services, limiter, credential)].map((tool) => tool.name);
+      const yours = toolsFor(await identify(services, limiter, credential)).map((tool) => tool.name);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no such tool. Yours are ${yours.join(", ")}.`);
     }
     let replayed = false;

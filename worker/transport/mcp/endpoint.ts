@@ -12,7 +12,7 @@ import { readJson } from "../input.ts";
 import { problemResponse } from "../problems.ts";
 import { callTool, type Exchange } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
-import { TOOLS_BY_ROLE } from "./tools.ts";
+import { toolsFor } from "./offered.ts";
 
 const IDENTITY = { name: "muster", version: "1" };
 
@@ -38,7 +38,7 @@ async function answer(server: Server, request: Request, parsedBody: unknown): Pr
 /** The low-level server, since the high-level one would convert every tool's schema for each request. */
 function newServer(role?: Role): Server {
   const server = new Server(IDENTITY, { capabilities: { tools: {} }, instructions: role && instructionsFor(role) });
-  if (role) server.setRequestHandler("tools/list", () => ({ tools: TOOLS_BY_ROLE[role] }));
+  if (role) server.setRequestHandler("tools/list", () => ({ tools: toolsFor(role) }));
   return server;
 }
 

@@ -2,11 +2,9 @@ import type { Tool } from "@modelcontextprotocol/server";
 import { ROLES, type Role } from "../../protocol/agents.ts";
 import type { Operation } from "../../protocol/operation.ts";
 import { OPERATION_NAMES, type OperationName, operations } from "../../protocol/table.ts";
+import { KEY_ARGUMENT } from "./key-argument.ts";
 import { type JsonSchema, listOnly, reword, toolSchema } from "./schema.ts";
 import { DESCRIPTIONS, FIELD_WORDS, WORKER_FIELDS } from "./wording.ts";
-
-/** The argument that stands for the API's `Idempotency-Key` header. */
-export const KEY_ARGUMENT = "idempotencyKey";
 
 function offeredTo(name: OperationName): readonly Role[] {
   const { roles, mcp = roles }: Operation = operations[name];
@@ -52,7 +50,6 @@ function describeTool(name: OperationName, whole: JsonSchema, role: Role): Tool 
 /** In these, null clears a field. Elsewhere it only leaves one out. */
 const CLEARING: OperationName[] = ["amend", "updatePolicy", "putProject"];
 
-// Built as the isolate starts, where time does not count against a request's CPU limit.
 const SCHEMAS = new Map(
   OPERATION_NAMES.filter((name) => offeredTo(name).length > 0).map((name) => [
     name,
@@ -67,7 +64,3 @@ function toolsOf(role: Role): Tool[] {
 }
 
 export const TOOLS_BY_ROLE = Object.fromEntries(ROLES.map((role) => [role, toolsOf(role)])) as Record<Role, Tool[]>;
-
-export function isTool(name: string): name is OperationName {
-  return SCHEMAS.has(name as OperationName);
-}
