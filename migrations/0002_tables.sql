@@ -185,6 +185,7 @@ ALTER TABLE `board` ADD `prunedBefore` integer;--> statement-breakpoint
 ALTER TABLE `board` ADD `prunings` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `upkeep` ADD `taskIdsAfter` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `webhook_look` ADD `seq` integer;--> statement-breakpoint
+ALTER TABLE `webhook_look` ADD `gone` text;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `unseen` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `refusals` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `allocations` ADD `parkedUntil` integer;--> statement-breakpoint
