@@ -4,6 +4,7 @@ import { expect, onTestFinished } from "vitest";
 import { createClient, isRefusal, operations } from "../../client/sdk/index.ts";
 import { createApp } from "../../worker/transport/app.ts";
 import { emptyStorage } from "./empty-storage.ts";
+import { freePlan } from "./free-plan.ts";
 
 // Far enough ahead that the doorbell's alarm, which runs on the real clock, never fires in a test.
 const START = Date.parse("2100-01-04T09:00:00Z");
@@ -51,10 +52,8 @@ export async function newBoard({ policy, services = {}, secrets = {} } = {}) {
   const fetch = async (url, init) => {
     if (finished) throw new Error("This board's test has ended.");
     const execution = createExecutionContext();
-    const response = await app.fetch(
-      new Request(new URL(url, "http://board.test"), init),
-      { ...env, ...secrets },
-      execution,
+    const response = await plan.invoke(url, () =>
+      app.fetch(new Request(new URL(url, "http://board.test"), init), { ...env, ...secrets }, execution),
     );
     if (!finished) executions.push(execution);
     return response;
