@@ -43,10 +43,12 @@ export async function newBoard({ policy, services = {}, secrets = {} } = {}) {
     prepare: (sql) => shared.prepare(sql),
     batch: (statements) => (finished ? new Promise(() => {}) : shared.batch(statements)),
   };
-  const app = createApp({ now: () => clock.now, ...services, db });
+  const plan = freePlan(db, services.fetch ?? ((url, init) => globalThis.fetch(url, init)));
+  const app = createApp({ now: () => clock.now, ...services, ...plan.services });
   onTestFinished(async () => {
     await settle();
     finished = true;
+    expect([...plan.passed], "limits of the Free plan").toEqual([]);
   });
 
   const fetch = async (url, init) => {

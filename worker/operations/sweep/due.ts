@@ -83,10 +83,15 @@ function pendingHttpChecks(task: LoadedTask): ReturnType<typeof httpChecks> {
 export function probeDue(call: Call): Promise<number> {
   return attempt(call.asBoard(), async (ctx) => {
     const { tasks, facts, settle } = await loadDue(ctx, tasksToProbe(ctx.now, PROBED_PER_SWEEP));
-    const probing = tasks.map(
-      async (task) => [task.id, await probe(ctx.services, pendingHttpChecks(task), ctx.policy.httpHosts)] as const,
+    const pending = tasks.map((task) => [task.id, pendingHttpChecks(task)] as const);
+    const checks = pending.flatMap(([, own]) => own);
+    const all = await probe(ctx.call, checks, ctx.policy.httpHosts);
+    // A task that was not reached stays due, and so is first in the next sweep.
+    const results = new Map(
+      pending.flatMap(([id, { length }]) => (all.length > 0 || length === 0 ? [[id, all.splice(0, length)]] : [])),
     );
-    const results = new Map(await Promise.all(probing));
-    return settle((draft, task) => continueVerification(draft, task, facts, results.get(task.id)));
+    return settle((draft, task) => {
+      if (results.has(task.id)) continueVerification(draft, task, facts, results.get(task.id));
+    });
   });
 }
