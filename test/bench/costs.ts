@@ -1,10 +1,10 @@
-// What a fleet is billed for, from D1's own counts of rows. It prints the figures of docs/guides/operations.md.
+// What a fleet is billed for, from D1's own counts of rows. It prints the figures of docs/guides/deploy.md.
 //
 //   node client/local/launcher/main.mjs test/bench/costs.ts
 import { exportText, restoreText } from "../support/exports.ts";
 import { scriptedBoard } from "../support/scripted-board.ts";
 
-const TASKS = 50;
+const TASKS = 10;
 const STEPS = 10;
 const BILLED = ["requests", "doorbell", "read", "written"];
 const FREE_A_DAY = { requests: 1e5, doorbell: 1e5, read: 5e6, written: 1e5 };
@@ -76,10 +76,25 @@ try {
   const idle = await repeat(10, 50, () => worker.claim({ waitSeconds: 50 }));
   const sweep = await repeat(12, 300, () => admin.sweep());
   const id = await start();
+  const { head } = await admin.listEvents({ limit: 1 });
+  const watch = await repeat(2, 0, () => admin.listEvents({ after: head, waitSeconds: 50 }));
+  // What an open console reads again after a change: the log, and a page with its counts.
+  const refresh = await repeat(2, 0, () =>
+    Promise.all([admin.listEvents({ after: head - 1 }), admin.attention(), admin.listTasks(), admin.getDemand()]),
+  );
   const heartbeat = await repeat(10, 30, () => worker.heartbeat({ id }));
 
   row(["Action", "Requests", "Doorbell calls", "Rows read", "Rows written"]);
-  const actions = { "1-step task": short, "10-step task": long, message, heartbeat, "empty wait": idle, sweep };
+  const actions = {
+    "1-step task": short,
+    "10-step task": long,
+    message,
+    heartbeat,
+    "empty wait": idle,
+    watch,
+    refresh,
+    sweep,
+  };
   for (const [name, cost] of Object.entries({ ...actions, export: perTask(exported), restore: perTask(copy.meter) }))
     row([name, ...BILLED.map((measure) => show(cost[measure]))]);
   const sizes = [short.bytes, long.bytes, text.length / TASKS].map(show);
@@ -101,6 +116,9 @@ try {
       [long, tasks],
       [heartbeat, tasks * 40],
       [idle, waits],
+      // A runner watches its task, and hears of each step. One console is open, and refreshes at most once a second.
+      [watch, ((workers * hours + 24) * 3_600) / 50 + tasks * STEPS],
+      [refresh, Math.min(tasks * 15, hours * 3_600)],
       [sweep, 288],
     ];
     const day = BILLED.map((name) => counts.reduce((sum, [cost, count]) => sum + cost[name] * count, 0));

@@ -4,9 +4,12 @@ import { throughput, wake } from "./crowds.ts";
 import { proposals, rows } from "./growth.ts";
 import { latency } from "./latency.ts";
 import { memory } from "./memory.ts";
+import { peers } from "./peers/peers.ts";
 
-const PARTS = { latency, throughput, wake, rows, proposals, cpu, memory };
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const PARTS = { latency, throughput, wake, rows, proposals, cpu, memory, peers };
+// It installs other systems, so it runs only when it is named.
+const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "peers");
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : BY_DEFAULT;
 if (!chosen.every((name) => Object.hasOwn(PARTS, name))) {
   console.error(`Usage: npm run bench [-- PART…], where PART is one of: ${Object.keys(PARTS).join(", ")}.`);
   process.exit(2);
