@@ -7,7 +7,7 @@ import type { Problem } from "../../protocol/problems.ts";
 import type { OperationName } from "../../protocol/table.ts";
 import type { Task } from "../../protocol/tasks.ts";
 import { advise } from "./advice.ts";
-import { KEY_ARGUMENT } from "./tools.ts";
+import { KEY_ARGUMENT } from "./key-argument.ts";
 
 interface Reply {
   task?: Task;
