@@ -1,8 +1,9 @@
-import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import * as z from "zod";
+import { codexHome, codexSettings } from "./codex-home.ts";
 import { CodexStream } from "./codex-stream.ts";
+import { command } from "./command.ts";
 import { words as optionalWords } from "./fields.ts";
 import type { Conversation, Harness, RunRequest, Wire } from "./harness.ts";
 import { JsonRpc } from "./json-rpc.ts";
@@ -23,20 +24,9 @@ interface Settings {
 }
 
 const NO_SANDBOX = "danger-full-access";
-const SETTINGS = [
-  "config.toml",
-  "AGENTS.md",
-  "AGENTS.override.md",
-  "hooks.json",
-  "packages/",
-  "prompts/",
-  "rules/",
-  "skills/",
-];
-
-function configFolder({ CODEX_HOME, HOME = homedir() }: NodeJS.ProcessEnv): string {
-  return CODEX_HOME || join(HOME, ".codex");
-}
+const OWN_FILES: Pick<Harness, "writes" | "keeps"> = { writes: (env) => [codexHome(env)], keeps: codexSettings };
+// A login shell may reset PATH, and lose `muster`.
+const KEEP_PATH = ["-c", "allow_login_shell=false"];
 const opened = z.object({ thread: z.object({ id: z.string() }), model: optionalWords });
 
 /** The flags of `codex exec` that have a meaning for `codex app-server`, or need none. */
@@ -101,10 +91,9 @@ function harness(words: string[], settings: Settings): Harness {
     name: "codex",
     words,
     speaksProtocol: true,
-    writes: (env) => [configFolder(env)],
-    keeps: (env) => SETTINGS.map((name) => join(configFolder(env), name)),
-    // A login shell may reset PATH, and lose `muster`.
-    command: () => [...settings.program, "app-server", "-c", "allow_login_shell=false", ...settings.flags],
+    readOnly: settings.sandbox === "read-only",
+    ...OWN_FILES,
+    command: () => [...settings.program, "app-server", ...KEEP_PATH, ...settings.flags],
     converse: (request, wire) => converse(settings, request, wire),
   };
 }
@@ -139,13 +128,42 @@ function readExec(args: string[]): Omit<Settings, "program"> | undefined {
   };
 }
 
-/** A `codex exec …` that the operator wrote out. Undefined for any other command, or if a flag would be lost. */
+/** Runs a line that `codex app-server` cannot stand in for. It has the brakes, but takes no message and does not resume. */
+function execAsWritten(words: string[], start: number): Harness | undefined {
+  const args = words.slice(start);
+  const { values, tokens } = parseArgs({ args, options: EXEC_FLAGS, strict: false, tokens: true });
+  const verb = tokens.find((token) => token.kind === "positional" && ["exec", "e"].includes(token.value));
+  if (!verb) return undefined;
+  const ownSandbox = tokens.flatMap((token) =>
+    token.kind === "option" && ["sandbox", "full-auto"].includes(token.name)
+      ? [token.index, ...(token.inlineValue === false ? [token.index + 1] : [])]
+      : [],
+  );
+  const line = ({ sandboxed }: RunRequest): string[] => {
+    const added = [...KEEP_PATH, ...(values.json ? [] : ["--json"]), ...(sandboxed ? ["--sandbox", NO_SANDBOX] : [])];
+    return args.flatMap((word, index) => {
+      if (index === verb.index) return [word, ...added];
+      return sandboxed && ownSandbox.includes(index) ? [] : word;
+    });
+  };
+  return {
+    ...command(words),
+    ...OWN_FILES,
+    unknown: false,
+    readOnly: values.sandbox === "read-only",
+    command: (request) => [...words.slice(0, start), ...line(request)],
+  };
+}
+
+/** A `codex exec …` that the operator wrote out. Undefined for any other command. */
 export function codexLine(words: string[]): Harness | undefined {
   const start = words.findIndex((word) => basename(word) === "codex") + 1;
+  if (start === 0) return undefined;
   try {
-    const settings = start > 0 ? readExec(words.slice(start)) : undefined;
-    return settings && harness(words, { ...settings, program: words.slice(0, start) });
+    const settings = readExec(words.slice(start));
+    if (settings) return harness(words, { ...settings, program: words.slice(0, start) });
   } catch {
-    return undefined;
+    // It has a flag that would be lost.
   }
+  return execAsWritten(words, start);
 }

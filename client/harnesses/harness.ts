@@ -71,6 +71,10 @@ export interface Harness {
   words: readonly string[];
   /** It speaks a protocol, so its silence means something and its ending outranks its exit code. */
   speaksProtocol: boolean;
+  /** It may be any program, so the runner cannot tell what it needs to write. */
+  unknown?: boolean;
+  /** The operator told it to change no files. */
+  readOnly?: boolean;
   /** The folders outside the checkout that it must write, for its conversations and its sign-in. */
   writes: (env: NodeJS.ProcessEnv) => string[];
   /**

@@ -61,7 +61,7 @@ async function runHarness(
   runner.runs += 1;
   const watched = new WatchedRun(slot, harness, {
     ...located(slot, where),
-    confine: confinementOf(slot),
+    confine: confinementOf(slot, harness),
     ...{ prompt, env, resume, held, booking, rebrief },
     onEvent(event) {
       held?.transcript?.take(event);

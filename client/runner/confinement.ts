@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { locate } from "../common/process.ts";
 import { type Access, confine, startSandbox } from "../common/sandbox/sandbox.ts";
 import { checkoutAround } from "../git/guard.ts";
+import type { Harness } from "../harnesses/harness.ts";
 import type { Confine, Launch } from "../harnesses/run.ts";
 import type { RunnerContext } from "./slot.ts";
 
@@ -26,24 +27,30 @@ function placeOfWork({ role, options, repository }: RunnerContext, cwd: string):
   return { writable: [root], readOnly: kept.filter(existsSync) };
 }
 
-function accessFor(context: RunnerContext, { cwd, env, writes, keeps = [] }: Launch): Access {
-  const { writable, readOnly = [] } = placeOfWork(context, cwd);
+/** A reviewer that mended the work would pass something other than what lands. An operator's script may need to build. */
+function onlyReads({ role }: RunnerContext, harness: Harness | undefined): boolean {
+  return harness !== undefined && (harness.readOnly || (role === "verifier" && !harness.unknown));
+}
+
+function accessFor(context: RunnerContext, { cwd, env, writes, keeps = [] }: Launch, harness?: Harness): Access {
+  const place = placeOfWork(context, cwd);
+  const { writable, readOnly = [] } = onlyReads(context, harness) ? { writable: [] } : place;
   const folders = [...writes, ...(context.options.allowWrite ?? []), ...(env.MUSTER_HOME ? [env.MUSTER_HOME] : [])];
   return {
     writable: [...writable, ...folders.map((folder) => (existsSync(folder) ? folder : ensure(join(folder, "/"))))],
     readOnly: [...readOnly, ...keeps.map(ensure)],
     hidden: context.repository?.hidden?.filter(existsSync),
-    readable: [join(context.folder, "bin")],
+    readable: [...place.writable, join(context.folder, "bin")],
   };
 }
 
 /** How a role's programs are put in the sandbox, unless it is off. */
-export function confinementOf(context: RunnerContext): Confine | undefined {
+export function confinementOf(context: RunnerContext, harness?: Harness): Confine | undefined {
   if (!context.options.sandbox) return undefined;
   return async (launch) => {
     // A missing program is named here. Inside the sandbox it would look like any other failure.
     const [program = "", ...args] = launch.command;
-    const confined = await confine([locate(program, launch), ...args], accessFor(context, launch));
+    const confined = await confine([locate(program, launch), ...args], accessFor(context, launch, harness));
     return { ...confined, env: { ...launch.env, ...confined.env } };
   };
 }

@@ -196,8 +196,10 @@ describe("a command line", () => {
     ],
     ["codex exec --json -s read-only -c a=1 -", "codex app-server -c allow_login_shell=false -c a=1"],
     ["claude --version", "claude --version"],
-    ["codex exec --json --oss -", "codex exec --json --oss -"],
-    ["codex exec resume --last", "codex exec resume --last"],
+    ["codex exec --json --oss -", "codex exec -c allow_login_shell=false --json --oss -"],
+    ["codex -p work exec -o last.txt", "codex -p work exec -c allow_login_shell=false --json -o last.txt"],
+    ["codex --version", "codex --version"],
+    ["codex exec resume --last", "codex exec -c allow_login_shell=false --json resume --last"],
     ["sh agent.sh -p", "sh agent.sh -p"],
   ])("%s starts as %s", (line, expected) => {
     expect(started(line)).toBe(expected);
@@ -211,6 +213,10 @@ describe("a command line", () => {
   });
 
   test("turns the harness's own sandbox off inside another", async () => {
+    for (const own of ["-s read-only", "--sandbox=workspace-write", "--full-auto"])
+      expect(started(`codex exec --json ${own} --oss -`, { sandboxed: true })).toBe(
+        "codex exec -c allow_login_shell=false --sandbox danger-full-access --json --oss -",
+      );
     expect(openHarness(claude).command({ ...REQUEST, sandboxed: true })).toContain('{"sandbox":{"enabled":false}}');
     const { sent } = await replay(codex, [{ id: 1, result: {} }], { sandboxed: true });
     expect(JSON.parse(sent.at(-1)).params.sandbox).toBe("danger-full-access");
