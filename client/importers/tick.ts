@@ -16,23 +16,14 @@ function lineOf(text: string, { id }: Pick<Source, "id">): number | undefined {
   }
 }
 
-function mark(text: string, source: Pick<Source, "id">, done: boolean): string {
-  const bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
-  // Lines and their ends alternate.
-  const parts = text.slice(bom.length).split(/(\r\n?|\n)/);
-  const line = lineOf(parts.filter((_, index) => index % 2 === 0).join("\n"), source);
-  return line === undefined ? text : bom + parts.with(line * 2, withMark(parts[line * 2] as string, done)).join("");
-}
-
 /**
  * A checklist's text with a task's box ticked, and every other character as it was. Where this copy of the list does
  * not have the item in the words and the section of the last sync, the text comes back unchanged.
  */
 export function tickItem(text: string, source: Pick<Source, "id">): string {
-  return mark(text, source, true);
-}
-
-/** The reverse of `tickItem`. */
-export function untickItem(text: string, source: Pick<Source, "id">): string {
-  return mark(text, source, false);
+  const bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+  // Lines and their ends alternate.
+  const parts = text.slice(bom.length).split(/(\r\n?|\n)/);
+  const line = lineOf(parts.filter((_, index) => index % 2 === 0).join("\n"), source);
+  return line === undefined ? text : bom + parts.with(line * 2, withMark(parts[line * 2] as string, true)).join("");
 }
