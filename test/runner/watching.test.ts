@@ -100,7 +100,7 @@ describe("a child in a process session of its own", () => {
   });
 });
 
-test("spend reaches the board while the run goes on, and hundreds of turns take a few writes", async () => {
+test("spend and the transcript reach the board while the run goes on, and hundreds of turns take a few writes", async () => {
   const requests = [];
   const proxy = createServer((incoming, reply) => {
     const { method, url, headers } = incoming;
@@ -122,9 +122,11 @@ test("spend reaches the board while the run goes on, and hundreds of turns take 
   const [claim, ...writes] = requests
     .slice(requests.findIndex(({ url }) => url === "/v1/claims"))
     .filter(({ method }) => method !== "GET");
+  const { stdout: live } = await project.start(["log", String(id)]).done;
   project.signal("go");
   await running;
 
+  expect(live).toContain("echo 1");
   // A slow machine can only lengthen the time, and so allow more.
   expect(writes.length).toBeLessThanOrEqual((writes.at(-1).at - claim.at) / 5_000);
   expect((await task(id)).spent.tokens).toBe(10 * Number(project.read("turns")));
