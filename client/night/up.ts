@@ -109,6 +109,7 @@ async function openNight(
   const checklists = new Map<string, string>();
   const limits = {
     drain: options.drain,
+    waitsForRetries: true,
     until: options.until,
     maxUsd: budget.night.usd,
     maxTokens: budget.night.tokens,
@@ -132,6 +133,8 @@ async function openNight(
     if (state.stopped.aborted) return;
     const amended = await applyConfig(board, config, record.constraints);
     record.constraints = listOf(config.constraints);
+    // Should the backlog be refused, the next start must still know these from rules that were set on the board.
+    saveRecord(project, { ...record, night: readRecord(project)?.night });
     if (amended > 0) say("muster", `${count(amended, "open task")} took the changes to muster.yaml`);
     const lists = await syncBacklogs(board, config, { ...options, root: verifier.repository?.root ?? config.dir });
     for (const [system, path] of lists) checklists.set(system, path);

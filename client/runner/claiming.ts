@@ -21,6 +21,8 @@ export interface RoleHandler {
 }
 
 const WAITING_POLL_MS = 5_000;
+/** A task that is put off for longer is scheduled, and not backing off. */
+const RETRY_WITHIN_MS = 30 * 60_000;
 
 /** A verifier with no reviewing agent has nobody to read mail, and leaves it unread. */
 function readsMail({ harnesses }: Slot): boolean {
@@ -55,6 +57,17 @@ async function claimable({ board, name, options }: Slot, handler: RoleHandler): 
     )
     .sort((a, b) => a.priority - b.priority || a.id - b.id)
     .map(({ id }) => id);
+}
+
+/** Whether a task that could not be claimed at `since` waits only for the end of a pause. */
+async function awaitsRetry({ board, options, outage }: Slot, { status }: RoleHandler, since: number): Promise<boolean> {
+  const { tasks } = await board.listTasks({ status, project: options.project, limit: 200 });
+  return tasks.some(({ id, notBefore, waitingOn }) => {
+    const at = Date.parse(notBefore ?? "");
+    if (!(at > since) || waitingOn.some(({ gate, who }) => gate !== "time" && who !== "verifier")) return false;
+    // A verifier also puts a task off for what only a person can mend, and would do so for ever.
+    return outage.tried.has(id) || (status === "queued" && at < since + RETRY_WITHIN_MS);
+  });
 }
 
 /** Claims a task. With `wait`, it waits for one, or for mail. */
@@ -126,11 +139,15 @@ export async function claimUntilClosed(slot: Slot, handler: RoleHandler): Promis
   let idle = false;
   const goRound = async (): Promise<void> => {
     const { finished } = runner;
+    const lookedAt = Date.now();
     const waitingOn = await takeWork(slot, handler, idle && !runner.limits.drain);
     if (waitingOn && !idle) say(name, `nothing to claim. ${waitingOn.slice(0, 3).join(" ")}`.trim());
     idle = waitingOn !== undefined;
     if (!idle) runner.finished += 1;
-    else if (runner.limits.drain) await runner.restWhileDraining(name, finished);
+    if (!idle || !runner.limits.drain) return;
+    if (runner.limits.waitsForRetries && (await awaitsRetry(slot, handler, lookedAt)))
+      await sleep(WAITING_POLL_MS, runner.closing);
+    else await runner.restWhileDraining(name, finished);
   };
   try {
     await releaseUnworked(slot, "Its runner was restarted.");

@@ -6,6 +6,8 @@ export type RunnerRole = "worker" | "verifier" | "coordinator";
 /** When a runner ends. All its roles share these. */
 export interface RunnerLimits {
   drain?: boolean;
+  /** With `drain`, it also waits for tasks that are put off for a short while, or for an outage. */
+  waitsForRetries?: boolean;
   maxUsd?: number;
   maxTokens?: number;
   until?: Date;

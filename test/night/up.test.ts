@@ -123,3 +123,50 @@ test("with approve, work waits for accept", async () => {
   await project.start(["up", "--drain"]).done;
   expect(project.git("show", "night:README.md")).toBe("New.");
 });
+
+test("--drain waits out a provider that fails once, and not for a task of tomorrow", async () => {
+  const user = newUser();
+  const script = '[ -e "$HOME/.cache/failed" ] || { touch "$HOME/.cache/failed"; exit 1; }; echo New. > README.md';
+  const project = repository(user, { "muster.yaml": config("shop", script) });
+  await project.start(["serve", "--port", "0"]).until(/Muster is at/);
+  await project.json("propose", "Sweep the yard", "--not-before", new Date(Date.now() + 86_400_000).toISOString());
+  const { code, stderr } = await project.start(["up", "--drain", "--no-preflight"]).done;
+  expect([code, stderr]).toEqual([0, expect.stringContaining("Backing off")]);
+  expect(project.git("show", "night:README.md")).toBe("New.");
+});
+
+test("Ctrl-C while the base is checked is no error, and leaves nothing behind", async () => {
+  const user = newUser();
+  const yaml = config("shop", "true").replace("test -e README.md", "sleep 600");
+  const project = repository(user, { "muster.yaml": yaml });
+  const running = project.start(["up"]);
+  await eventually(() => expect(processesOf(user.home)).toContain("sleep 600 "));
+  running.child.kill("SIGINT");
+  expect(await running.done).toMatchObject({
+    code: 130,
+    stderr: "",
+    stdout: expect.stringContaining("before any work"),
+  });
+  expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
+  await eventually(() => expect(processesOf(user.home)).toEqual([]));
+});
+
+test("`muster run` takes only the tasks of the repository's own project", async () => {
+  const user = newUser();
+  const project = repository(user, { "muster.yaml": config("shop", "true") });
+  await project.start(["serve", "--port", "0"]).until(/Muster is at/);
+  await project.json("propose", "Write a post", "--project", "blog");
+  await project.json("propose", "Stock the shelves");
+  const { stdout } = await project.work("echo x > made.txt", ["--worktree"]);
+  expect(stdout.match(/claimed ".*"/g)).toEqual(['claimed "Stock the shelves"']);
+});
+
+test("a rule of muster.yaml can be taken back after a start that failed", async () => {
+  const user = newUser();
+  const project = repository(user, {});
+  for (const rule of ["Old rule.", "New rule."]) {
+    project.write({ "muster.yaml": config("shop", "true", `constraints: [${rule}]\n`).replace("TODO.md", "GONE.md") });
+    expect(await project.start(["up", "--no-preflight"]).done).toMatchObject({ code: 2 });
+  }
+  expect((await project.json("project", "show", "shop")).project.constraints).toEqual(["New rule."]);
+});

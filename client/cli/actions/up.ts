@@ -45,8 +45,11 @@ function showTable({ board, project, state }: Night): () => void {
 async function attend(night: Night): Promise<void> {
   const { state, board, project } = night;
   stopOnSignals(state);
-  await night.prepare();
-  if (state.stopped.aborted) return;
+  await night.prepare().catch((error: unknown) => {
+    // Ctrl-C ends a check or a probe, which then says nothing of the repository.
+    if (!state.stopped.aborted) throw error;
+  });
+  if (state.stopped.aborted) return say("muster", `stopped before any work: ${state.reason}`);
   // A link signs its reader in, so it stays out of logs.
   const link = process.stdout.isTTY ? (await signInLink(night)).url : night.url;
   print(`The console is at ${link}`, styled("dim", "`muster open` signs you in at any time."));

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { deadline, seconds, wholeNumber } from "../../common/option-parsers.ts";
 import { RUNNER_DEFAULTS, type RunnerCommandLine } from "../../runner/options.ts";
 import { defineCommand } from "../define.ts";
+import { chosenProject } from "../operations/project.ts";
 
 const MAX_JOBS = 64;
 const MAX_SECONDS = 4 * 3_600;
@@ -52,7 +53,10 @@ function finish(command: Command, fixed: Partial<RunnerCommandLine> = {}): void 
       "End a run that is silent for this long outside a tool call. 10m by default, and none for a plain command.",
       seconds(0.1, 24 * 3_600),
     )
-    .option("--project <name>", "Take only this project's tasks.")
+    .option(
+      "--project <name>",
+      "Take only this project's tasks: that of the repository's muster.yaml by default, or - for all.",
+    )
     .option("--until <time>", "Stop at 07:30, after 8h, or at a date and time.", deadline)
     .option("--label <text>", "Take only tasks with all of these. Repeatable.", collect)
     .option("--name <prefix>", "Call the agents PREFIX-1, PREFIX-2 and so on. The role by default.", prefix)
@@ -66,7 +70,8 @@ function finish(command: Command, fixed: Partial<RunnerCommandLine> = {}): void 
     .action(
       async (words: string[], { label: labels, ...options }: Partial<RunnerCommandLine> & { label?: string[] }) => {
         const { startRunner } = await import("../../runner/main.ts");
-        await startRunner({ ...RUNNER_DEFAULTS, ...options, ...fixed, labels, command: words });
+        const project = await chosenProject(options.project, options.repo);
+        await startRunner({ ...RUNNER_DEFAULTS, ...options, ...fixed, project, labels, command: words });
       },
     );
 }

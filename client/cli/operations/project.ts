@@ -5,8 +5,8 @@ import type { Fields } from "../input/values.ts";
 /** For `--project`: the whole board in a list, and no project for a new task or a claim. */
 export const NO_PROJECT = "-";
 
-export async function chosenProject(named: string | undefined): Promise<string | undefined> {
-  return named === NO_PROJECT ? undefined : (named ?? (await projectHere()));
+export async function chosenProject(named: string | undefined, folder?: string): Promise<string | undefined> {
+  return named === NO_PROJECT ? undefined : (named ?? (await projectHere(folder)));
 }
 
 /** Inside a repository, a command is about the project of its muster.yaml, unless it names another, or a task. */

@@ -38,8 +38,8 @@ export async function readConfig(path: string): Promise<Config> {
 }
 
 /** The project that commands are about when none is named: that of the muster.yaml here, if there is one. */
-export async function projectHere(): Promise<string | undefined> {
+export async function projectHere(from?: string): Promise<string | undefined> {
   // An agent's checkout has a copy of the file, which the agent can edit. Its token says where it works.
-  const path = process.env.MUSTER_RUN === "1" ? undefined : findConfigFile();
+  const path = process.env.MUSTER_RUN === "1" ? undefined : findConfigFile(from);
   return path && (await readConfig(path)).project;
 }
