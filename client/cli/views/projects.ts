@@ -1,10 +1,10 @@
+import { describeCheck } from "../../../worker/protocol/check-text.ts";
 import type { Project } from "../../../worker/protocol/projects.ts";
 import type { Input, Output } from "../../../worker/protocol/table.ts";
 import { details } from "../../common/terminal/details.ts";
 import { amounts, badge, relative } from "../../common/terminal/format.ts";
 import type { Line } from "../../common/terminal/print.ts";
 import { table } from "../../common/terminal/table.ts";
-import { describeCheck } from "./checks.ts";
 
 export function describeDailyBudget(budget: Project["dailyBudget"]): string {
   if (!budget) return "none";

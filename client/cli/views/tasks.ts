@@ -1,3 +1,4 @@
+import { describeCheck } from "../../../worker/protocol/check-text.ts";
 import type { Json } from "../../../worker/protocol/common.ts";
 import type { Contract } from "../../../worker/protocol/contract.ts";
 import type { Output } from "../../../worker/protocol/table.ts";
@@ -7,7 +8,7 @@ import { amounts, badge, pairs, relative, spaced } from "../../common/terminal/f
 import { type Line, styled } from "../../common/terminal/print.ts";
 import { safeLine } from "../../common/terminal/safe.ts";
 import { table } from "../../common/terminal/table.ts";
-import { describeCheck, describeResult } from "./checks.ts";
+import { describeResult } from "./checks.ts";
 import { describeWait, showWaits } from "./waits.ts";
 
 export function headline({ id, status, title, duplicateOf }: Task): Line {

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import { describeCheck } from "../../../worker/protocol/check-text.ts";
 import { policy as policySchema } from "../../../worker/protocol/policy.ts";
 import type { Budget, Check, DailyBudget } from "../../sdk/index.ts";
 import { BudgetFields, readBudget } from "../tasks/budget.tsx";
-import { describeCheck } from "../tasks/checks.tsx";
 import { ChecksField, readChecks } from "../tasks/checks-field.tsx";
 import { CheckField, Field, ListField, SelectField } from "../ui/fields.tsx";
 import { plural, usd } from "../ui/format.ts";
@@ -84,7 +84,7 @@ export function editorOf(name: Setting, { settings, schemas, project }: Owner): 
   if (name === "defaultChecks") {
     const checks = (value ?? []) as Check[];
     return {
-      text: checks.map((check) => `${check.kind}: ${describeCheck(check)}`).join("\n") || "the board's",
+      text: checks.map(describeCheck).join("\n") || "the board's",
       field: <ChecksField key={name} {...field} checks={checks} />,
       read: (values) => (nullable && values.all(name).length === 0 ? null : readChecks(values, name)),
     };

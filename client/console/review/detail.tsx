@@ -15,6 +15,7 @@ import { Fold } from "../ui/fold.tsx";
 import { cost, duration, plural } from "../ui/format.ts";
 import { useKeys } from "../ui/keys.ts";
 import { Badge, Section } from "../ui/layout.tsx";
+import { gistOf } from "../ui/markdown.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Changes } from "../work/changes.tsx";
 import { CommentBox } from "../work/comment-box.tsx";
@@ -30,7 +31,7 @@ function Work({ task, inheritedConstraints }: Reply): ReactNode {
   const summary = (
     <>
       <strong>Contract</strong>
-      <bdi className="muted grow one-line">{task.contract.outcome.slice(0, 300)}</bdi>
+      <bdi className="muted grow one-line">{gistOf(task.contract.outcome.slice(0, 300))}</bdi>
       {constraints > 0 && <Badge>{plural(constraints, "constraint")}</Badge>}
     </>
   );

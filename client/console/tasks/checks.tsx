@@ -1,23 +1,11 @@
 import type { ReactNode } from "react";
+import { checkTerms } from "../../../worker/protocol/check-text.ts";
 import type { Check, CheckResult } from "../../sdk/index.ts";
 import { Fold } from "../ui/fold.tsx";
 import { Badge, Code, CodeBlock } from "../ui/layout.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 
 const TONES: Record<CheckResult["result"], string> = { pass: "good", fail: "bad", unverified: "warn", pending: "" };
-
-/** A check's terms on one line, with none left out: this is what an operator approves. */
-export function describeCheck(check: Check): string {
-  if (check.kind === "review") return check.criteria ?? "A verifier passes it, with evidence.";
-  if (check.kind === "command") return check.run + (check.timeoutSeconds ? ` (within ${check.timeoutSeconds}s)` : "");
-  if (check.kind === "output") return JSON.stringify(check.schema);
-  const compared = check.op || check.value !== undefined ? [check.op ?? "eq", JSON.stringify(check.value)] : [];
-  const parts =
-    check.kind === "http"
-      ? ["GET", check.url, check.status && `→ ${check.status}`, check.path, ...compared]
-      : [check.key, ...compared, check.kind === "fact" && check.failOn && `fails on ${JSON.stringify(check.failOn)}`];
-  return parts.filter(Boolean).join(" ");
-}
 
 /** A command's evidence is its output, which is folded away when it passed. */
 export function Evidence({ result }: { result: CheckResult }): ReactNode {
@@ -51,7 +39,11 @@ export function Checks({ checks, results = [] }: { checks: Check[]; results?: Ch
             <div className="line-up">
               <Badge>{check.kind}</Badge>
               <span className="prose grow">
-                {check.kind === "review" ? describeCheck(check) : <Code>{describeCheck(check)}</Code>}
+                {check.kind === "review" ? (
+                  checkTerms(check) || "A verifier passes it, with evidence."
+                ) : (
+                  <Code>{checkTerms(check)}</Code>
+                )}
               </span>
               {result && <ResultBadge result={result.result} />}
             </div>

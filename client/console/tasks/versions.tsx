@@ -1,12 +1,12 @@
 import { diffArrays } from "diff";
 import type { ReactNode } from "react";
+import { describeCheck } from "../../../worker/protocol/check-text.ts";
 import type { Contract } from "../../sdk/index.ts";
 import { usePages } from "../board/reads.ts";
 import { reveal } from "../ui/format.ts";
 import { numbered, Section } from "../ui/layout.tsx";
 import { Paged } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
-import { describeCheck } from "./checks.tsx";
 
 /** Past this many changed lines, a diff shows one version removed and the other added. */
 const LONGEST_EDIT = 500;
@@ -15,7 +15,7 @@ function linesOf(contract: Contract): string[] {
   return [
     ...contract.outcome.split("\n").map((line) => `outcome: ${line}`),
     ...contract.constraints.map((constraint) => `constraint: ${constraint}`),
-    ...contract.checks.map((check) => `check ${check.id}, ${check.kind}: ${describeCheck(check)}`),
+    ...contract.checks.map((check) => `check ${check.id}, ${describeCheck(check)}`),
     ...Object.entries(contract.budget).map(([measure, cap]) => `budget ${measure}: ${cap}`),
     ...contract.scope.map((entry) => `scope: ${entry}`),
     ...contract.watch.map((key) => `watch: ${key}`),

@@ -74,7 +74,13 @@ function toElements(tokens: Token[]): ReactNode {
 
 function shownText(token: Token): string {
   if (token.type === "inline") return (token.children ?? []).map(shownText).join("");
+  if (token.type.endsWith("break")) return " ";
   return token.markup === "autolink" ? "" : token.content + token.info + addressOf(token);
+}
+
+/** Markdown's words without its marks, for a place that has room for one line. */
+export function gistOf(text: string): string {
+  return parser.parse(text, {}).map(shownText).filter(Boolean).join(" ");
 }
 
 function letters(text: string): number {

@@ -1,10 +1,10 @@
+import { describeCheck } from "../../../../worker/protocol/check-text.ts";
 import { type Policy, policyChange } from "../../../../worker/protocol/policy.ts";
 import { details } from "../../../common/terminal/details.ts";
 import { amounts } from "../../../common/terminal/format.ts";
 import type { Line } from "../../../common/terminal/print.ts";
 import { type Flag, flagsFor } from "../../input/flags.ts";
 import { merge, parseLoose, splitPair } from "../../input/values.ts";
-import { describeCheck } from "../../views/checks.ts";
 import { describeDailyBudget } from "../../views/projects.ts";
 import type { Specs } from "../spec.ts";
 
