@@ -13,7 +13,7 @@ import { leaveNoOrphans } from "./orphans.ts";
 /** As in wrangler.toml. */
 export const COMPATIBILITY = {
   compatibilityDate: "2026-12-01",
-  compatibilityFlags: ["nodejs_compat", "enable_request_signal", "global_fetch_strictly_public"],
+  compatibilityFlags: ["nodejs_compat", "global_fetch_strictly_public"],
 };
 
 export interface BoardOptions {

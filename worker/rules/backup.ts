@@ -48,7 +48,7 @@ export function refuseSchemaBehind(has: string | null, needs: string): never {
   awaitOperator(
     "schema_behind",
     `The database's schema is behind: it has ${has ?? "no migration"}, and this Worker needs ${needs}. Nothing was written.`,
-    "An operator must apply the migrations, with `npm run deploy`.",
+    "An operator must apply the migrations, with `muster deploy`.",
   );
 }
 

@@ -41,7 +41,7 @@ export const startRestore: Handler<"startRestore"> = async (ctx, { checksum, ...
   if (!restoring && restored?.id === checksum && restored.until === null) return { loaded: 0, complete: true };
   if (!restoring && head > 0) {
     refuse("wrong_status", "This board is not empty: its log has events.", {
-      hint: "Restore into a new board: `muster serve --data NEW_FOLDER`, or `npm run deploy -- --name NEW_NAME`.",
+      hint: "Restore into a new board: `muster serve --data NEW_FOLDER`, or `muster deploy --name NEW_NAME`.",
     });
   }
   if (freeze) refuseFrozen();

@@ -87,6 +87,8 @@ export const workSpecs: Specs = {
   submit: {
     examples: ['muster submit 7 --summary "Fixed the race in the session cache."'],
     fields: {
+      // `muster claim` is the command that prints a brief.
+      next: false,
       output: { reader: DATA_READER },
       summary: { about: "What you did, for the verifier and for tasks that depend on this one." },
     },
