@@ -184,7 +184,7 @@ test.each([
   for (const query of damage) await board.db.prepare(query).run();
   board.clock.advance(5);
 
-  const behind = { status: 503, reason: "schema_behind", hint: expect.stringContaining("npm run deploy") };
+  const behind = { status: 503, reason: "schema_behind", hint: expect.stringContaining("muster deploy") };
   expect(await (await board.fetch("/healthz")).json()).toMatchObject(behind);
   for (const call of [() => board.add("New"), worker.claim, board.admin.sweep, board.admin.recover])
     expect(await refusal(call())).toMatchObject(behind);
