@@ -1,6 +1,6 @@
 import { audit } from "../../../client/audit/audit.ts";
 import { factKey } from "../../../client/audit/done.ts";
-import { stable } from "../../../client/audit/identity.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 import { OPERATION_NAMES } from "../../../worker/protocol/table.ts";
 
 /** The keys of the facts that verifications wait for. */
@@ -44,7 +44,7 @@ export async function readerTurn(world, agent) {
       "order",
       `The reader had saved ${agent.saved} and read to ${agent.read}, and was sent on from ${from}.`,
     );
-  if (stable(reply.events) !== stable(model.events.slice(from, reply.next)))
+  if (canonical(reply.events) !== canonical(model.events.slice(from, reply.next)))
     model.breach("order", `The events after ${from} are not those that were committed.`);
   agent.read = Math.max(agent.read ?? 0, reply.next);
   const saved = await world.send(agent, "saveCursor", { name: "log", seq: reply.next });

@@ -1,4 +1,4 @@
-import { stable } from "../../../client/audit/identity.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 import { operations } from "../../../worker/protocol/table.ts";
 import { gatesOf } from "./gates.ts";
 
@@ -68,7 +68,8 @@ function* checkWrite(
   if (name === "requestEffect" && !replayed && event.data.allowed !== reply.allowed)
     yield ["once", `The holder was told allowed: ${reply.allowed}.`, event.taskId];
   const lost = Object.entries(input.set ?? {}).find(
-    ([key, value]) => reply.applied && stable(commit.tasks.get(event.taskId).state[key] ?? null) !== stable(value),
+    ([key, value]) =>
+      reply.applied && canonical(commit.tasks.get(event.taskId).state[key] ?? null) !== canonical(value),
   );
   if (lost) yield ["acknowledged", `The step's ${lost[0]} was not written.`, event.taskId];
   yield* checkTasks(name, reply, replayed ? ledger.tasks : commit.tasks);
@@ -78,7 +79,7 @@ function* checkTasks(name, reply, tasks) {
   for (const { waitingOn: _, etag: _etag, prunedAt: _prunedAt, ...task } of reply.tasks ??
     (reply.task ? [reply.task] : [])) {
     // Others may spend a task's money at the same moment.
-    const shown = (record) => stable({ ...record, spent: { ...record?.spent, tokens: 0, usd: 0 } });
+    const shown = (record) => canonical({ ...record, spent: { ...record?.spent, tokens: 0, usd: 0 } });
     if (shown(task) !== shown(tasks.get(task.id)))
       yield ["acknowledged", `${name} replied with a task that the log does not bear out.`, task.id];
   }
@@ -89,7 +90,8 @@ function* checkSpawn({ input, commits: [commit] }, { task }) {
   const filed = commit.events.flatMap(({ type, data }) => (type === "task.proposed" ? data.task : []));
   const expected = input.tasks.map((child) => [task.id, child.input, child.priority ?? task.priority, task.labels]);
   const found = filed.map(({ parent, contract, priority, labels }) => [parent, contract.input, priority, labels]);
-  if (stable(found) !== stable(expected)) yield ["acknowledged", "The fan-out was not filed as it was sent.", task.id];
+  if (canonical(found) !== canonical(expected))
+    yield ["acknowledged", "The fan-out was not filed as it was sent.", task.id];
 }
 
 function* checkSpend({ name, input: { spent }, commits: [commit] }) {
@@ -105,7 +107,7 @@ function* checkWaits(model, { arrivedAt }, { id, status, project, waitingOn }) {
   const named = new Set(waitingOn.map(({ gate }) => gate).filter((gate) => gate !== "time"));
   const expected = gatesOf(model, model.ledger.tasks.get(id), Infinity);
   if (model.projects.isCapped(project, arrivedAt)) expected.push("daily_budget");
-  if (stable([...named].sort()) !== stable(expected.sort()))
+  if (canonical([...named].sort()) !== canonical(expected.sort()))
     yield ["silence", `It says that it waits on [${[...named]}], and waits on [${expected}].`, id];
 }
 
@@ -134,7 +136,7 @@ function* checkRepeat({ request, commits, isReplay }, outcome) {
   if (request.commits.length === 0 || ["claim", "rotateToken"].includes(request.name)) return;
   // A poll that finds no new mail stores no record. One that was under way before its copy found some stays empty.
   if (request.name === "inbox" && !isReplay && commits.length === 0) return;
-  const answer = stable(
+  const answer = canonical(
     Object.entries(outcome.reply)
       .filter(([field]) => !CURRENT.includes(field))
       .sort(),

@@ -1,4 +1,4 @@
-import { stable } from "../../../client/audit/identity.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 
 const WRITES = ["step.recorded", "effect.requested", "task.submitted", "verdict.recorded"];
 
@@ -40,6 +40,6 @@ export class Brakes {
 
   #isNew(task, key, value) {
     const { size } = this.#seen;
-    return this.#seen.add(stable([task.id, key, value])).size > size;
+    return this.#seen.add(canonical([task.id, key, value])).size > size;
   }
 }

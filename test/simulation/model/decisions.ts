@@ -1,4 +1,4 @@
-import { stable } from "../../../client/audit/identity.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 
 const MOVES_DECISIONS = ["task.amended", "task.merged", "task.unmerged"];
 
@@ -21,7 +21,7 @@ export class Decisions {
 
     if (input.guidance) remember(input.guidance, task.escalation.question?.text);
     const earlier = this.#resolvers.get(task.id) ?? [];
-    if (input.ifMatch && stable(saw.escalation) !== stable(task.escalation))
+    if (input.ifMatch && canonical(saw.escalation) !== canonical(task.escalation))
       yield ["seen", `${agent} decided on another escalation than the one that it had read.`];
     if (!input.ifMatch && earlier.some((other) => other !== agent))
       yield ["seen", `${agent} decided with no ifMatch, after someone else had.`];

@@ -1,5 +1,6 @@
 import { closedGates, overlap } from "../../../client/audit/gates.ts";
-import { folded, stable } from "../../../client/audit/identity.ts";
+import { folded } from "../../../client/audit/identity.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 
 // The audit reads logs from before some gates existed, so it knows only the older ones. The model knows them all.
 
@@ -11,7 +12,7 @@ export function inQueueOrder(a, b) {
 
 function haveOneTitle(one, other) {
   const subject = ({ title, project, contract }) =>
-    stable([folded(title).replace(/ \(try \d+\)$/, ""), project, contract.input]);
+    canonical([folded(title).replace(/ \(try \d+\)$/, ""), project, contract.input]);
   const keysDiffer = one.dedupKey !== null && other.dedupKey !== null && one.dedupKey !== other.dedupKey;
   return !keysDiffer && subject(one) === subject(other);
 }
@@ -32,7 +33,7 @@ function ownGates(ledger, task, now) {
 function reserver({ ledger, asleep }, project) {
   const waitsOnlyForScope = (task) => {
     const gates = [...ownGates(ledger, task, Infinity)].filter((gate) => gate !== "paused" && gate !== "capacity");
-    return stable(gates) === stable(["scope"]);
+    return canonical(gates) === canonical(["scope"]);
   };
   return ledger.tasks
     .having("queued")

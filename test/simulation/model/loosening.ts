@@ -1,11 +1,12 @@
-import { demands, folded, stable } from "../../../client/audit/identity.ts";
+import { demands, folded } from "../../../client/audit/identity.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 import { withinScopes } from "../../../worker/protocol/scope.ts";
 import { isOpen } from "../../../worker/protocol/tasks.ts";
 
 /** One target for each way in which the simulation's scopes can differ. */
 const TARGETS = ["src/x.ts", "src/a/x.ts", "src/b/x.ts", "docs/y.md", "db:staging", "elsewhere"];
 
-const wording = ({ title, contract }) => stable([folded(title), folded(contract.outcome), contract.input]);
+const wording = ({ title, contract }) => canonical([folded(title), folded(contract.outcome), contract.input]);
 
 /** The task that now does this one's work. */
 function standIn(tasks, task) {
@@ -27,7 +28,7 @@ function termsOf(tasks, task) {
   const { contract } = task;
   const lineage = tasks.lineage(task);
   const scopes = tasks.ancestry(task).map((member) => member.contract.scope);
-  const tagged = (tag, items) => items.map((item) => `${tag} ${stable(item)}`);
+  const tagged = (tag, items) => items.map((item) => `${tag} ${canonical(item)}`);
   const moneyLeft = (measure) =>
     Math.min(...lineage.map((member) => (member.contract.budget[measure] ?? Infinity) - member.spent[measure]));
   return {

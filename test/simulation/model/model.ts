@@ -1,6 +1,6 @@
-import { stable } from "../../../client/audit/identity.ts";
 import { Ledger } from "../../../client/audit/ledger.ts";
 import { enter } from "../../../client/audit/promises.ts";
+import { canonical } from "../../../worker/protocol/canonical.ts";
 import { checkAnswer } from "./answers.ts";
 import { Brakes } from "./brakes.ts";
 import { checkCommit, checkQueueOrder } from "./commits.ts";
@@ -74,7 +74,7 @@ export class Model {
   /** A done task's output never changes, so however late a brief arrives, it must hold the one in the log. */
   briefed({ taskId, children, dependencies }) {
     for (const { id, status, output } of [...children, ...dependencies]) {
-      if (status === "done" && stable(output) !== stable(this.ledger.tasks.get(id).output))
+      if (status === "done" && canonical(output) !== canonical(this.ledger.tasks.get(id).output))
         this.breach("acknowledged", `Its brief has another output for task ${id} than the log.`, taskId);
     }
   }
