@@ -88,6 +88,14 @@ test("a merge makes the survivor's holder re-read when it brings a decision, and
   expect((await worker.reread({ id })).brief.text).toContain("Never delete the logs.");
 });
 
+test("not even an operator merges a task into another project's", async () => {
+  const board = await newBoard();
+  const [id, into] = [await board.add("Work", { project: "shop" }), await board.add("Work", { project: "blog" })];
+  expect((await refusal(board.admin.merge({ id, into }))).field).toBe("into");
+  const { task } = await board.admin.merge({ id, into: await board.add("Other", { project: "shop" }) });
+  expect(task.status).toBe("duplicate");
+});
+
 test("the longest house rules, constraints and guidance leave the outcome and the checks in the brief", async () => {
   const constraints = (letter, length) => [letter.repeat(length)];
   const board = await newBoard({ policy: { constraints: constraints("b", 1_500) } });

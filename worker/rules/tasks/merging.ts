@@ -37,6 +37,12 @@ export function keepTwinsApart(draft: Draft, task: LoadedTask, twin: number): vo
 export function merge(draft: Draft, replaced: MergeSide, into: MergeSide, reason: string | null): string[] {
   const [task, survivor] = [replaced.task, into.task];
   if (task === survivor) refuseField("invalid", "into", "a task cannot be merged into itself.");
+  // No waiver reaches this far: the survivor's work lands in another repository, and its brief would get the decisions.
+  if (task.project !== survivor.project) {
+    refuseField("invalid", "into", `task ${survivor.id} is in another project.`, {
+      hint: "Cancel this task, or make it depend on that one.",
+    });
+  }
   expectStatus(task, ["proposed", "queued"], "merge it");
   expectStatus(survivor, [...OPEN_STATUSES, "done"], "survive a merge");
   // Only a revert takes the horizon from work that was done here.
