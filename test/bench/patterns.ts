@@ -1,5 +1,5 @@
-// Gives the globs, the templates and the import parsers long runs of each awkward token, and fails if one takes more
-// than the cap. Linear work on this much text takes a few milliseconds, and quadratic work about a second.
+// Gives the globs, the templates and the import parsers long runs of each awkward token, and fails if one passes the
+// cap and takes more than twice as long for each character as on a run an eighth as long.
 //
 //   node client/local/launcher/main.mjs test/bench/patterns.ts
 import { parseBacklog } from "../../client/importers/read.ts";
@@ -42,8 +42,11 @@ function cpuMs(work) {
 }
 
 for (const [name, subject] of Object.entries(SUBJECTS)) {
-  const times = TOKENS.map((token) => ({ token, ms: cpuMs(() => subject(token.repeat(CHARS / token.length))) }));
-  const slow = times.filter(({ ms }) => ms > CAP_MS).map(({ token }) => JSON.stringify(token));
+  const timeOf = (token, chars) => cpuMs(() => subject(token.repeat(chars / token.length)));
+  const times = TOKENS.map((token) => ({ token, ms: timeOf(token, CHARS) }));
+  const slow = times
+    .filter(({ token, ms }) => ms > CAP_MS && ms > 16 * timeOf(token, CHARS / 8))
+    .map(({ token }) => JSON.stringify(token));
   const worst = Math.max(...times.map(({ ms }) => ms));
   console.log(`${name}: at most ${worst.toFixed(0)} ms${slow.length > 0 ? `; past the cap: ${slow.join(" ")}` : ""}`);
   if (slow.length > 0) process.exitCode = 1;

@@ -64,7 +64,7 @@ function readKiroTree(numbered: Map<string, Listed>, items: Listed[]): void {
   for (const [number, { entry }] of numbered) {
     // Kiro writes [-] for the task that it is running, and does not always indent 2.1 under 2.
     if (entry.status === "cancelled") entry.status = "in progress";
-    const parent = numbered.get(number.replace(/\.?\d+$/, ""));
+    const parent = numbered.get(number.replace(/\.?(?<!\d)\d+$/, ""));
     if (parent && entry.parents.length === 0) entry.parents.push(parent.entry);
   }
   // A numbered task is no more than its subtasks, and Kiro often leaves its own box empty.

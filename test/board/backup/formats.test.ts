@@ -27,7 +27,9 @@ describe.each(["format-1", "format-2"])("%s", (name) => {
   const openers = {
     async "its database, through every later migration"() {
       const board = await boardAtItsTime();
-      await reset();
+      // On a busy machine one reset has left the tables in place, and then no migration would meet the old rows.
+      do await reset();
+      while (await env.DB.prepare("select 1 from sqlite_master where name = 'd1_migrations'").first());
       await applyD1Migrations(env.DB, env.MIGRATIONS.slice(0, expected.migrations.length));
       await env.DB.batch(database.split("--> statement-breakpoint").map((statement) => env.DB.prepare(statement)));
       await applyD1Migrations(env.DB, env.MIGRATIONS);
