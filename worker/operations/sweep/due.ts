@@ -91,7 +91,12 @@ export function probeDue(call: Call): Promise<number> {
       pending.flatMap(([id, { length }]) => (all.length > 0 || length === 0 ? [[id, all.splice(0, length)]] : [])),
     );
     return settle((draft, task) => {
-      if (results.has(task.id)) continueVerification(draft, task, facts, results.get(task.id));
+      const own = results.get(task.id);
+      if (!own) return;
+      continueVerification(draft, task, facts, own);
+      // All that were tried have passed, so there is no reason to put off the rest.
+      if (task.probeAt !== null && own.length > 0 && own.every(({ result }) => result === "pass"))
+        task.probeAt = ctx.now;
     });
   });
 }
