@@ -75,6 +75,15 @@ const commands = {
 const quietly = { stdio: ["ignore", 2, 2] };
 // npm runs `prepare` inside an install of its own, which a second one would pull from under it.
 if (name !== "prepare" || !existsSync(at("node_modules/esbuild"))) {
+  // Without the flag, npm links the global package to its scratch clone, deletes that, and reports success.
+  if (
+    name === "prepare" &&
+    process.env.npm_config_global === "true" &&
+    process.env.npm_config_install_links !== "true"
+  ) {
+    console.error("To install from git, add a flag: npm install --global --install-links URL");
+    process.exit(1);
+  }
   await whenStale(at("node_modules/.muster-stamp"), [at("package-lock.json")], () =>
     // A global install from git hands its own settings down.
     run(
