@@ -73,10 +73,22 @@ function decide(world, { kind, taskId: id, taskIds, effectId }, retried) {
   return world.resolve(world.admin, { id, action: "retry", budget: roomyBudget(world.ledger.tasks.get(id)) });
 }
 
+/** A task that was filed for next week rightly waits unheard. One that its holder parked must show in the list. */
+async function bringForward(world) {
+  for (const { id, notBefore } of openTasks(world)) {
+    if (notBefore === null || Date.parse(notBefore) < world.scheduler.now + LONG_MS) continue;
+    const { allocations } = await world.must(world.admin, "listAllocations", { taskId: id });
+    if (allocations.length === 0) await world.must(world.admin, "amend", { id, reason: "Now.", notBefore: null });
+  }
+}
+
 /** With the faults gone, an operator who reads nothing but the attention list must see every task to its end. */
 export async function finishEverything(world) {
   await world.must(world.admin, "updatePolicy", { paused: false, mutationsPerStep: 200 });
   const workers = world.agents.filter(({ name }) => world.ledger.agents.get(name).role === "worker");
+  // Only the doorbell, which is silent here, can tell that an assignee lacks a skill.
+  for (const { name } of workers) await world.must(world.admin, "updateAgent", { name, skills: SKILLS });
+  await bringForward(world);
   const crew = [
     ...workers,
     await world.hire("last-worker", "worker", { skills: SKILLS }),
