@@ -98,6 +98,18 @@ test("whatever changes after the early copy is in the export, and no other page 
   }
 });
 
+test("changes to neighbouring rows do not cancel out", async () => {
+  const board = await newBoard();
+  for (let count = 1; count <= 7; count += 1) await board.add(`Step ${count}`);
+  const id = await board.add("Last", { dependsOn: [1, 7] });
+  const rewire = () => board.admin.amend({ id, reason: "Otherwise.", dependsOn: [4, 5] });
+  const text = await exportText({
+    ...board.admin,
+    startExport: (input) => rewire().then(() => board.admin.startExport(input)),
+  });
+  expect(rowLines(text)).toEqual(rowLines(await exportText(board.admin)));
+});
+
 test("rows of any size and any text survive, over many pages", async () => {
   const board = await newBoard();
   const worker = await board.agent("worker");

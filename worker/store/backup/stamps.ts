@@ -35,6 +35,9 @@ export function isCopiedEarly({ name }: ExportedTable): boolean {
   return Object.hasOwn(EARLY, name);
 }
 
+/** It must not rise evenly with the position, or small changes to neighbouring rows could cancel out in their sum. */
+const ROW_WEIGHT = "((t.rowid % 999983 * 618033 % 999983) * (t.rowid % 65521 * 40503 % 65521) % 1000003 + 1)";
+
 /** An expression for the stamp of the row `t`. It is positive, and no step of it can overflow. */
 export function rowStamp(table: ExportedTable): string {
   const integers =
@@ -43,7 +46,7 @@ export function rowStamp(table: ExportedTable): string {
   const weighted = terms.map(
     (term, index) => `coalesce(${term} % ${PRIME} + 2, 1) * ${((index + 7) ** 5 % 999_983) + 1}`,
   );
-  return `(abs(${weighted.join(" + ")}) % ${PRIME} * (t.rowid % 1000003 + 1) % ${PRIME} + 1)`;
+  return `(abs(${weighted.join(" + ")}) % ${PRIME} * ${ROW_WEIGHT} % ${PRIME} + 1)`;
 }
 
 /** The table's last position, and the sum of the stamps in each stretch that ends at one of `ends`. */
