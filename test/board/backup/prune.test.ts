@@ -1,6 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { audit } from "../../../client/audit/audit.ts";
+import { ProjectView } from "../../../client/github/project-view.ts";
 import { judge, newBoard, refusal, take } from "../../support/board.ts";
 import { exportText, pruneNow, restoreText, rowLines } from "../../support/exports.ts";
 import { fillBoard } from "../../support/rich-board.ts";
@@ -79,6 +80,63 @@ test("a pruned duplicate is not unmerged, since its decisions are gone", async (
   board.clock.advance(DAY);
   expect(await pruneNow(board, 60)).toMatchObject({ histories: 2, tasks: 0 });
   expect((await refusal(board.admin.unmerge({ id: into + 1 }))).detail).toMatch(/pruned/);
+});
+
+test("a pruned task is neither sent back nor reverted, since what was decided and undone is gone", async () => {
+  const board = await newBoard();
+  const id = await board.add("Keyed", { dedupKey: "invoice-7" });
+  await board.finish(id);
+  board.clock.advance(DAY);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 1, tasks: 0 });
+  expect((await refusal(board.admin.sendBack({ id, remark: "Again." }))).detail).toMatch(/pruned/);
+  expect((await refusal(board.admin.revert({ id }))).detail).toMatch(/pruned/);
+});
+
+test("a decision on a duplicate lasts as long as open work inherits it", async () => {
+  const board = await newBoard();
+  const worker = await board.agent("worker", { autoApprove: true });
+  const [into, merged] = [await board.add("First"), await board.add("Second")];
+  await board.admin.comment({ id: merged, kind: "guidance", body: "Use cents." });
+  await board.admin.merge({ id: merged, into });
+  const held = await take(worker, into);
+  const { task: next } = await worker.propose({ title: "What is left" });
+  await worker.submit({ id: held });
+  await judge(await board.agent("verifier"), into, "pass");
+  board.clock.advance(DAY);
+  await pruneNow(board, 60);
+  expect((await worker.claim({ taskId: next.id })).brief.decisions).toMatchObject([{ body: "Use cents." }]);
+
+  await board.admin.cancel({ id: next.id });
+  board.clock.advance(DAY);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 3, tasks: 3 });
+});
+
+test("the reason for which a task was cancelled lasts while open work depends on it", async () => {
+  const board = await newBoard();
+  const id = await board.add("Given up");
+  const waiting = await board.add("Builds on it", { dependsOn: [id] });
+  await board.admin.cancel({ id, reason: "The vendor is gone." });
+  board.clock.advance(DAY);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 0 });
+  await board.admin.cancel({ id: waiting });
+  board.clock.advance(DAY);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 2, tasks: 2 });
+});
+
+test("a done task stays until its pull request is merged", async () => {
+  const board = await newBoard();
+  const [worker, verifier] = [await board.agent("worker"), await board.agent("verifier")];
+  const project = "shop";
+  const taskId = await board.add("In review", { project });
+  await worker.submit({ id: await take(worker, taskId, { project }) });
+  const { allocation, brief } = await verifier.claim({ taskId, project });
+  const results = brief.submission.checks.map(({ id }) => ({ checkId: id, result: "pass", evidence: "Fine." }));
+  const landed = { branch: "muster/pr-1-abc", commit: "b".repeat(40), base: "a".repeat(40) };
+  const { task } = await verifier.verdict({ id: allocation.id, results, landed });
+  board.clock.advance(DAY);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 0 });
+  await new ProjectView(board.admin, project).markMerged(task, null);
+  expect(await pruneNow(board, 60)).toMatchObject({ histories: 1, tasks: 1 });
 });
 
 test("a cursor into what is gone is refused, and a reader with no place starts where the log is whole", async () => {

@@ -38,7 +38,12 @@ function standing({ original, followUps }: Work): number[] {
   return [original, ...done].flatMap(({ id, reverts }) => (reverts || out.includes(id) ? [] : id));
 }
 
-function expectAtRest({ task, followUps }: Work): void {
+function expectAtRest({ task, original, followUps }: Work): void {
+  const pruned = [task, original].find(({ prunedAt }) => prunedAt !== null);
+  if (pruned)
+    refuse("wrong_status", `Task ${pruned.id} has been pruned, so its decisions, reworks and reverts are gone.`, {
+      hint: "Propose the change as a task of its own.",
+    });
   const open = followUps.find(({ status }) => isOpen(status));
   if (open) {
     const what = open.reverts ? "asked to revert" : "sent back";

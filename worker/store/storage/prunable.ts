@@ -2,6 +2,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { each, jsonScalar, mapQuery, type Query, raw } from "../query.ts";
 import { OPEN } from "../tasks/graph.ts";
+import { DEPENDENTS } from "../tasks/twins.ts";
 
 /** A prune takes only what ended before this time, and has no event after this `seq`. */
 export interface Cutoff {
@@ -29,21 +30,29 @@ function batchOf(found: SQL): Query<Batch> {
   }));
 }
 
-/** The terms of a recursive query that add every task joined to one of `set` as parent, origin or rework, either way. */
-function relatives(set: string): SQL {
-  const below = ["parent", "origin", "reworkOf"].map(
-    (link) => `union select t.id from ${set} s cross join tasks t on t.${link} = s.id`,
-  );
+const FAMILY = ["parent", "origin", "reworkOf"];
+
+/** The terms of a recursive query that add the tasks which one of `set` names in `up`, or which name it in `down`. */
+function linked(set: string, up: string[], down: string[]): SQL {
+  // D1 allows five terms in a compound select.
   return raw(`union select j.value from ${set} s cross join tasks t on t.id = s.id
-    cross join json_each(json_array(t.parent, t.origin, t.reworkOf)) j where j.value is not null ${below.join(" ")}`);
+      cross join json_each(json_array(${up.map((link) => `t.${link}`).join(", ")})) j where j.value is not null
+    union select t.id from ${set} s cross join tasks t on ${down.map((link) => `t.${link} = s.id`).join(" or ")}`);
 }
+
+/** The task `t` landed on a pull request's branch, and `muster github` has not yet reported it merged. */
+const AWAITS_MERGE = raw(`(t.result ->> '$.landed.branch' like 'muster/pr-%'
+  and not exists (select 1 from facts where key = 'github/' || t.project || '/merged/' || t.id))`);
+
+/** The task `t` was given up, and the brief of an open dependent tells why from its log. */
+const REASON_WANTED = raw(`(+t.status in ('cancelled', 'rejected') and exists (select 1 ${DEPENDENTS}))`);
 
 /** Whether the task `t` is recent, or open work may still ask for its history. */
 function inUse({ before, through }: Cutoff): SQL {
   return sql`t.finishedAt is null or t.finishedAt >= ${before}
     or exists (select 1 from events indexed by events_task where taskId = t.id and seq > ${through})
     or exists (select 1 from attachments where taskId = t.id and updatedAt >= ${before})
-    or exists (select 1 from tasks s where s.id = t.duplicateOf and s.finishedAt is null)
+    or ${AWAITS_MERGE} or ${REASON_WANTED}
     or exists (select 1 from effects e where e.taskId = t.id and e.onceKey is not null and (e.happened is null
       or exists (select 1 from refused_effects r cross join tasks w on w.id = r.taskId where r.effectId = e.id and w.finishedAt is null)))`;
 }
@@ -51,12 +60,16 @@ function inUse({ before, through }: Cutoff): SQL {
 const HAS_HISTORY = raw(`(t.prunedAt is null
   or exists (select 1 from events indexed by events_task where taskId = t.id and type != 'task.proposed'))`);
 
-/** Closed tasks whose history can go. Relatives share money and decisions, so one that is in use keeps them all. */
+/**
+ * Closed tasks whose history can go. Relatives share money and decisions, so one that is in use keeps them all.
+ * It also keeps its duplicates, whose decisions bind as its own do.
+ */
 export function tasksWithOldHistory(cutoff: Cutoff, after: number): Query<Batch> {
   return batchOf(sql`with recursive
     seen(id) as (select id from tasks t where id > ${after} and +finishedAt < ${cutoff.before} and ${HAS_HISTORY} order by id limit ${TASKS_SEEN}),
-    kin(id) as (select id from seen ${relatives("kin")}),
-    used(id) as (select t.id from kin cross join tasks t on t.id = kin.id where ${inUse(cutoff)} ${relatives("used")}),
+    kin(id) as (select id from seen ${linked("kin", [...FAMILY, "duplicateOf"], FAMILY)}),
+    used(id) as (select t.id from kin cross join tasks t on t.id = kin.id where ${inUse(cutoff)}
+      ${linked("used", FAMILY, [...FAMILY, "duplicateOf"])}),
     taken(id) as (select t.id from kin cross join tasks t on t.id = kin.id
       where t.id not in used and ${HAS_HISTORY} order by t.id limit ${TASKS_TAKEN})
     select json_object('ids', json((select json_group_array(id) from taken)),

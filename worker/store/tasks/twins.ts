@@ -30,7 +30,7 @@ export function withTwins(ids: number[]): SQL {
 const flag = (condition: string): string => `json(iif(${condition}, 'true', 'false'))`;
 
 /** The open tasks `w` that depend on the task `t`, or on one that was merged into it. */
-const DEPENDENTS = `from (select t.id union all select m.id from tasks m where m.duplicateOf = t.id) m
+export const DEPENDENTS = `from (select t.id union all select m.id from tasks m where m.duplicateOf = t.id) m
   cross join dependencies d on d.dependsOn = m.id cross join tasks w on w.id = d.taskId where w.finishedAt is null`;
 
 const MERGE_FACTS = `json_object('id', t.id, 'rev', t.rev, 'twinKey', t.twinKey, 'started', ${flag("t.started")}, 'twinHorizon', t.twinHorizon,
