@@ -7,8 +7,15 @@ import type { Ledger } from "./ledger.ts";
 function withLoggedSpend({ tasks, prunedThrough }: Ledger, served: Task): Task {
   const logged = tasks.get(served.id);
   if (!logged || tasks.past(logged).proposedAt > prunedThrough) return served;
-  const least = (measure: "tokens" | "usd"): number => Math.min(served.spent[measure], logged.spent[measure]);
-  return { ...served, spent: { ...served.spent, tokens: least("tokens"), usd: least("usd") } };
+  const least = (measure: "tokens" | "usd"): number =>
+    Math.min(served.spent[measure], (tasks.get(served.id) ?? logged).spent[measure]);
+  return {
+    ...served,
+    // The log is read on while the two are compared, and may bring more spend.
+    get spent() {
+      return { ...served.spent, tokens: least("tokens"), usd: least("usd") };
+    },
+  };
 }
 
 export function taskRecords(client: Methods, ledger: Ledger): Records {
