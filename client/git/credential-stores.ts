@@ -1,6 +1,7 @@
 import { existsSync, globSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { readIfPresent } from "../common/private-files.ts";
 import { gitList } from "./exec.ts";
 
 const IN_HOME = [".ssh", ".git-credentials", ".git-credential-cache", ".netrc", ".gcm", ".local/share/keyrings"];
@@ -8,13 +9,15 @@ const IN_HOME = [".ssh", ".git-credentials", ".git-credential-cache", ".netrc", 
 const HOLDS_SECRET = /\.extraheader\n|https?:\/\/[^/\s@]+@|^credential\.(.*\.)?helper\n!.*password=/i;
 /** The file of `credential.helper = store --file PATH`, the socket of `cache`, and the key of `ssh -i PATH`. */
 const NAMED_FILE = /(?:^|\s)(?:--file[= ]|--socket[= ]|-i ?|-o ?IdentityFile=)(?:"([^"]+)"|'([^']+)'|(\S+))/g;
+/** A key outside `~/.ssh`, or the socket of a password manager's agent. */
+const IN_SSH_CONFIG = /^[ \t]*Identity(?:File|Agent)[ \t=]+(?:"([^"]+)"|(\S+))/gim;
 
-function filesNamedIn(command: string): string[] {
-  return [...command.matchAll(NAMED_FILE)].map((found) =>
+function filesNamedIn(text: string, pattern = NAMED_FILE): string[] {
+  return [...text.matchAll(pattern)].map((found) =>
     found
       .slice(1)
       .join("")
-      .replace(/^~(?=\/)/, homedir()),
+      .replace(/^(~|%d|\$HOME|\$\{HOME\})(?=\/)/, homedir()),
   );
 }
 
@@ -32,6 +35,7 @@ export async function credentialStores(root: string): Promise<string[]> {
     ...globSync("ssh-*", { cwd: tmpdir() }).map((name) => join(tmpdir(), name)),
     ...[env.SSH_AUTH_SOCK, env.GH_CONFIG_DIR, env.VSCODE_GIT_IPC_HANDLE].flatMap((path) => path || []),
     ...filesNamedIn(env.GIT_SSH_COMMAND ?? ""),
+    ...filesNamedIn(readIfPresent(join(home, ".ssh/config")) ?? "", IN_SSH_CONFIG),
   ];
   const listed = await gitList(root, ["config", "--list", "--show-origin", "-z"]);
   for (let at = 0; at < listed.length; at += 2) {

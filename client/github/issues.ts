@@ -156,6 +156,10 @@ export class IssueSync {
         skipped = true;
       else entries.push(newEntry({ id: sourceId, title: listing.title, status: "cancelled" }));
     }
+    // What no longer blocks an issue must not leave its task waiting for a cancelled one.
+    const withdrawn = new Set(entries.flatMap(({ id }) => (listed.has(id) ? [] : id.toLowerCase())));
+    for (const entry of entries)
+      entry.dependsOn = entry.dependsOn.filter((id) => !withdrawn.has(String(id).toLowerCase()));
     return skipped;
   }
 }

@@ -32,8 +32,11 @@ export class Lease {
     return this.#until - this.#now() > RENEW_WITHIN_MS || this.#set(this.#now() + LEASE_MS);
   }
 
+  /** Asks the board: while this machine slept, another may have taken the lease, written, and given it up. */
   async expectHeld(): Promise<void> {
-    if (!(await this.take())) throw new Error("Another machine has taken over the writes to GitHub.");
+    if ((await this.#read()).holder === this.#holder && (await this.take())) return;
+    this.#until = 0;
+    throw new Error("Another machine has taken over the writes to GitHub.");
   }
 
   async release(): Promise<void> {
@@ -51,7 +54,7 @@ export class Lease {
     const found = await this.#read();
     if (found.holder !== holder && (found.until ?? 0) > this.#now()) return false;
     const version = found.version + 1;
-    // Of two that read the same version, the board refuses the second use of this key.
+    // Of two with one token that read the same version, the board refuses the second. `expectHeld` stops any other.
     const call = { idempotencyKey: `${key}/${version}` };
     await this.#board.reportFact({ key, value: { holder, until }, version }, call).catch((error: unknown) => {
       if (!isRefusal(error, "idempotency_mismatch")) throw error;

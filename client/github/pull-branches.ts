@@ -7,20 +7,17 @@ import { isAncestor, tryGit } from "../git/exec.ts";
 import { mergeCommits } from "../git/merge.ts";
 import { hasCommit, tipOf } from "../git/repository.ts";
 import { workFolder } from "../runner/folders.ts";
+import { isRefusal } from "../sdk/errors.ts";
 import type { Task } from "../sdk/index.ts";
 import { allPages } from "../sdk/pages.ts";
 import type { Bridge } from "./bridge.ts";
+import { lastCarrier, pullsFrom } from "./carriers.ts";
 import type { Pull } from "./replies.ts";
 import { markOf } from "./texts.ts";
 
 /** Ids start again on a new board, and pull requests stay for ever. */
 export function ownBranch({ id, createdAt }: Task): string {
   return `${PULL_BRANCH}${id}-${Date.parse(createdAt).toString(36)}`;
-}
-
-/** The latest pull requests from a branch, newest first. */
-export function pullsFrom({ github }: Bridge, branch: string): Promise<Pull[]> {
-  return github.get("/pulls", { head: `${github.address.owner}:${branch}`, state: "all", per_page: 100 });
 }
 
 /** Brings a pull request's last commit here, even if its branch is deleted. Returns whether it could. */
@@ -41,14 +38,11 @@ export async function carried(bridge: Bridge, pull: Pull, { result, createdAt }:
 
 /** The branch that holds a branch's work until it is merged, and the pull request that dropped it, if one did. */
 async function unmerged(bridge: Bridge, branch: string): Promise<{ branch: string; dropped?: Pull } | undefined> {
-  for (const seen = new Set<string>(); branch.startsWith(PULL_BRANCH) && !seen.has(branch); ) {
-    seen.add(branch);
-    const [pull] = await pullsFrom(bridge, branch);
-    if (!pull?.merged_at) return { branch, dropped: pull?.state === "closed" ? pull : undefined };
-    // It may have been merged into the one that it was stacked on.
-    branch = pull.base.ref;
-  }
-  return undefined;
+  if (!branch.startsWith(PULL_BRANCH)) return undefined;
+  const [pull] = await pullsFrom(bridge, branch);
+  const last = pull && (await lastCarrier(bridge, pull));
+  if (last?.merged_at) return undefined;
+  return { branch: last?.head.ref ?? branch, dropped: last?.state === "closed" ? last : undefined };
 }
 
 /** The branches of the done work that a task builds on, latest first. A task that landed nothing passes on its own. */
@@ -66,9 +60,12 @@ async function branchesUnder({ board }: Bridge, task: Task): Promise<string[]> {
   }
   const landed: Task[] = [];
   for (const id of ids) {
-    const other = await get(id);
-    if (other.result?.landed) landed.push(other);
-    else if (other.status === "done") await addEdges(other);
+    // A pruned task may name dependencies that are gone. A prune leaves work that is not merged.
+    const other = await get(id).catch((error: unknown) => {
+      if (!isRefusal(error, "not_found")) throw error;
+    });
+    if (other?.result?.landed) landed.push(other);
+    else if (other?.status === "done") await addEdges(other);
   }
   return [...new Set(landed.sort((a, b) => b.id - a.id).map(({ result }) => result?.landed?.branch as string))];
 }

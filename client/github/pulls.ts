@@ -3,11 +3,12 @@ import { isAncestor } from "../git/exec.ts";
 import { hasCommit, tipOf } from "../git/repository.ts";
 import { isOpen, type Task } from "../sdk/index.ts";
 import { type Bridge, write } from "./bridge.ts";
+import { lastCarrier, pullsFrom } from "./carriers.ts";
 import { bringBackFeedback } from "./feedback.ts";
 import { issueOf } from "./issues.ts";
 import { tellOperator } from "./notices.ts";
 import type { ProjectView } from "./project-view.ts";
-import { carried, mergedUnder, ownBranch, pullsFrom, restack, stackedOn } from "./pull-branches.ts";
+import { carried, mergedUnder, ownBranch, restack, stackedOn } from "./pull-branches.ts";
 import type { Pull } from "./replies.ts";
 import { pullBody, pullMark, pullTitle } from "./texts.ts";
 
@@ -86,18 +87,23 @@ export class PullSync {
     const tasks: Task[] = [];
     const dropped = new Map<Task, Pull>();
     for (const task of all) {
-      const closed: Pull[] = [];
-      for (const pull of pulls) if (pull.state === "closed" && (await carried(bridge, pull, task))) closed.push(pull);
-      const merged = closed.find(({ merged_at }) => merged_at);
+      const closed = new Map<Pull, Pull>();
+      for (const pull of pulls) {
+        const last = pull.state === "closed" && (await carried(bridge, pull, task)) && (await lastCarrier(bridge, pull));
+        if (last) closed.set(pull, last);
+      }
+      const merged = [...closed.values()].find(({ merged_at }) => merged_at);
       if (merged) await view.markMerged(task, merged.html_url);
-      else tasks.push(task);
-      if (!merged && closed[0]) dropped.set(task, closed[0]);
+      if (merged || [...closed.values()].some(({ state }) => state === "open")) continue;
+      tasks.push(task);
+      const [newest] = closed.keys();
+      if (newest) dropped.set(task, newest);
     }
     if (tasks.length === 0) return;
     if (open) return this.#update(open, { branch, tasks });
     for (const pull of new Set(dropped.values())) {
       const lost = tasks.filter((task) => dropped.get(task) === pull);
-      const what = `Pull request #${pull.number} was closed unmerged`;
+      const what = `Pull request #${pull.number} ${pull.merged_at ? "went into one that " : ""}was closed unmerged`;
       await tellOperator(bridge, view, { key: `${pull.html_url} closed`, what, tasks: lost });
     }
     // Work that was turned down is offered again only under newer work.

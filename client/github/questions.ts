@@ -21,8 +21,8 @@ async function isOwn({ github }: Bridge, { body, user }: Comment): Promise<boole
 }
 
 async function answer({ board, say }: Bridge, task: Task, { user, body = "" }: Comment): Promise<void> {
-  // A reply by mail or by "Quote reply" carries the question too.
-  const whole = `${user?.login} answered on GitHub: ${body.replace(/^(>.*\n|\s*\n)+/, "")}`;
+  // "Quote reply" begins with the question, or with a stranger's comment. A browser ends its lines with CRLF.
+  const whole = `${user?.login} answered on GitHub: ${body.replace(/^(>[^\n]*\n|\s*\n)+/, "")}`;
   const guidance = excerpt(whole, LIMITS.guidance);
   await board.resolve({ id: task.id, action: "retry", guidance, ifMatch: task.etag });
   if (whole.length > LIMITS.guidance)

@@ -29,6 +29,16 @@ test("tasks follow their issues' links, edits, closes and labels", async () => {
   expect(await statuses()).toEqual(["queued", "queued", "cancelled", "cancelled"]);
 });
 
+test("a task does not wait for a blocker that was closed by hand", async () => {
+  const { hub, round, tasks } = await open();
+  const blocker = await hub.issue("Choose a currency");
+  hub.state.blockedBy[await hub.issue("Round prices")] = [blocker];
+  await round();
+  await hub.as("maya", "PATCH", `/issues/${blocker}`, { state: "closed" });
+  await round();
+  expect(await tasks()).toMatchObject([{ status: "cancelled" }, { status: "queued", dependsOn: [], waitingOn: [] }]);
+});
+
 test("more than a page of issues arrives, and one that the list skips is not cancelled", async () => {
   const { hub, round, board, project } = await open();
   for (let number = 1; number <= 101; number += 1) await hub.issue(`Job ${number}`);
@@ -85,7 +95,7 @@ test("a question is asked once, and only a maintainer's reply answers it", async
   await killedRound();
   expect((await tasks())[0].status).toBe("escalated");
 
-  await hub.as("maya", "POST", "/issues/1/comments", { body: "> Up or to even?\n\nTo even." });
+  await hub.as("maya", "POST", "/issues/1/comments", { body: "> Up or to even?\r\n\r\nTo even." });
   await killedRound();
   expect((await tasks())[0]).toMatchObject({ status: "queued", guidance: "maya answered on GitHub: To even." });
   const own = (await hub.as("acme", "GET", "/issues/1/comments")).filter(({ user }) => user.login === "robot");
@@ -115,6 +125,29 @@ test("an outage, a lost reply and a second machine lose and double nothing", asy
   expect(await hub.as("acme", "GET", "/issues/1/comments")).toHaveLength(1);
 });
 
+test("a machine that sleeps between its look and its write does not repeat another's write", async () => {
+  const world = await open();
+  const { hub, start, tasks } = world;
+  let slept = 0;
+  const now = () => Date.now() + slept;
+  const [sleeper, other] = ["one", "two"].map((holder) => start({ holder, now }));
+  await hub.issue("Round prices");
+  await sleeper.round();
+  const { client, id } = await claim(world, (await tasks())[0].id);
+  await client.escalate({ id, question: "Up or to even?" });
+  hub.intercept = async (operation, answer) => {
+    if (!operation.endsWith("/comments")) return undefined;
+    hub.intercept = undefined;
+    const stale = await answer();
+    slept = 11 * 60_000;
+    await other.during(async () => {});
+    return stale;
+  };
+  await sleeper.round();
+  await sleeper.round();
+  expect(await hub.as("acme", "GET", "/issues/1/comments")).toHaveLength(1);
+});
+
 test("nothing is asked while a rate limit holds", async () => {
   const { hub, start, warnings } = await open();
   const sync = start({ throttle: {} });
@@ -133,4 +166,12 @@ test("each missing permission is named, and looking for them writes nothing", as
   const refusal = { status: 403, body: { message: "Resource not accessible by integration" } };
   hub.intercept = (operation) => (/POST \/pulls|check-runs/.test(operation) ? refusal : undefined);
   await expect(sync.check()).rejects.toThrow(`on ${hub.name}: Pull requests (write), Checks (read).`);
+  hub.intercept = (operation) => (/collaborators/.test(operation) ? refusal : undefined);
+  await expect(sync.check()).rejects.toThrow("write access for its owner");
+});
+
+test("a repository that was renamed is refused at the start, with its new name", async () => {
+  const { hub, sync } = await open();
+  hub.intercept = () => ({ status: 200, body: { full_name: "acme/store" } });
+  await expect(sync.check()).rejects.toThrow(`${hub.name} is now acme/store.`);
 });

@@ -93,6 +93,63 @@ test("a dependent task stacks, and stands on the default branch once the one bel
   expect([(await tasks()).length, (await hub.pulls()).length, warnings]).toEqual([2, 2, []]);
 });
 
+/** Two pull requests, one stacked on the other. GitHub's times are whole seconds, so each close is given its own. */
+async function stack() {
+  const world = await open();
+  const { hub, work, round } = world;
+  const first = await hub.issue("Add a cart", adding("cart"));
+  hub.state.blockedBy[await hub.issue("Add a total", adding("total"))] = [first];
+  await round();
+  await work();
+  await round();
+  const [below, above] = await hub.pulls();
+  const closes = [];
+  hub.intercept = async (operation, answer) => {
+    if (operation !== "GET /pulls") return undefined;
+    const reply = await answer();
+    for (const pull of reply.body.filter(({ closed_at }) => closed_at)) {
+      pull.closed_at = `2100-01-01T00:00:0${closes.indexOf(pull.number)}Z`;
+      pull.merged_at &&= pull.closed_at;
+    }
+    return reply;
+  };
+  const inTurn = (act) => (pull) => {
+    closes.push(pull.number);
+    return act(pull.number);
+  };
+  return { ...world, below, above, merge: inTurn(hub.merge), close: inTurn(hub.close) };
+}
+
+test("work that is merged into a branch whose pull request is merged already is offered again", async () => {
+  const { hub, round, killedRound, below, above, merge, tasks, warnings } = await stack();
+  // By default GitHub keeps a merged branch, and what is stacked on it keeps its base.
+  for (const pull of [below, above]) {
+    await merge(pull);
+    hub.git("branch", pull.head.ref, pull.head.sha);
+  }
+  await killedRound();
+  const [again, ...more] = (await hub.pulls()).slice(2);
+  expect([again, more]).toMatchObject([{ base: { ref: "main" }, body: expect.stringContaining("Closes #2") }, []]);
+  await merge(again);
+  await round();
+  expect(hub.git("show", "main:total")).toBe("one");
+  expect([(await tasks()).length, (await hub.pulls()).length, warnings]).toEqual([2, 3, []]);
+});
+
+test.each([
+  ["merge", []],
+  ["close", [expect.stringContaining("Add a cart"), expect.stringMatching(/went into one that was closed.*a total/)]],
+])("work that is merged into the pull request below shares its %s", async (end, told) => {
+  const world = await stack();
+  const { hub, round, below, above, merge, tasks } = world;
+  await merge(above);
+  await round();
+  await world[end](below);
+  await round();
+  expect((await tasks()).slice(2).map(({ title }) => title)).toEqual(told);
+  expect(await hub.pulls()).toHaveLength(2);
+});
+
 test("a task that lands nothing leaves no branch", async () => {
   const { hub, sync, round, tasks } = await open();
   await hub.issue("Add a cart");
