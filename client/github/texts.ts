@@ -1,5 +1,6 @@
 // What Muster writes on GitHub. Each text begins with a mark, by which a later round knows that it was written.
 import { quote } from "../../worker/protocol/quote.ts";
+import { withoutClosingKeywords } from "../common/closing-keywords.ts";
 import { excerpt } from "../common/excerpt.ts";
 import type { Task } from "../sdk/index.ts";
 
@@ -69,7 +70,8 @@ export function pullMark(tasks: Task[]): string {
 export function pullBody(tasks: Task[], closes: number[]): string {
   const parts = [pullMark(tasks), ...closes.map((issue) => `Closes #${issue}`), `In all, this cost ${cost(tasks)}.`];
   let chars = parts.join("\n\n").length;
-  for (const [index, section] of tasks.map(taskSection).entries()) {
+  // A squash may take this text as its message, where a code block shields nothing.
+  for (const [index, section] of tasks.map(taskSection).map(withoutClosingKeywords).entries()) {
     chars += section.length + 2;
     if (chars > BODY_CHARS) {
       parts.push(`${tasks.length - index} more did not fit. \`muster review\` lists them.`);

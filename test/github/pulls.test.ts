@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { sharedGitHub } from "./support.ts";
 
 const open = sharedGitHub();
-const adding = (file) => ({ body: `RUN: echo one > ${file}` });
+const adding = (file) => ({ body: `RUN: test -e ${file} || echo one > ${file}` });
 const asking = (body, comments) => ({ event: "REQUEST_CHANGES", body, comments });
 
 test("three issues become three pull requests, CI and a review come back, and kills duplicate nothing", async () => {
@@ -26,9 +26,10 @@ test("three issues become three pull requests, CI and a review come back, and ki
   expect(pulls).toHaveLength(3);
   expect(cart).toMatchObject({ title: "Add a cart", base: { ref: "main" } });
   expect(cart.body).toMatch(
-    /```text\nDone. Fixes #99, @maya\n```.*Contract.*echo one > cart.*`true`: \*\*pass.*It cost \$0.00/s,
+    /```text\nDone. Fixes \(#99\), @maya\n```.*Contract.*echo one > cart.*`true`: \*\*pass.*It cost \$0.00/s,
   );
   expect(hub.git("diff", "--name-only", "main", cart.head.sha)).toBe("cart");
+  expect(hub.git("log", "-1", "--format=%b", cart.head.sha)).toContain("Fixes (#99)");
 
   const log = "2026-01-01T00:00:00.1Z RUN: echo mended > orders\n2026-01-01T00:00:01.1Z ##[error]Exit 1\nCleaning up";
   await hub.failCheck(orders.head.sha, "unit", log);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Brief } from "../../../worker/protocol/brief.ts";
 import type { Landed } from "../../../worker/protocol/tasks.ts";
+import { withoutClosingKeywords } from "../../common/closing-keywords.ts";
 import { excerpt, listPaths } from "../../common/excerpt.ts";
 import { withLock } from "../../common/locks.ts";
 import { commitSubject } from "../../git/checkout.ts";
@@ -22,7 +23,7 @@ function commitMessage({ taskId, title, submission }: Brief, squash: boolean): s
   const subject = squash ? commitSubject(title) : `Land task ${taskId}: ${commitSubject(title)}`;
   // The agent wrote the summary, and must not pose as another task.
   const summary = excerpt(submission?.summary ?? "", SUMMARY_CHARS).replace(/^(?=Muster-[\w-]+\s*:)/gim, "> ");
-  return [subject, summary, `Muster-Task: ${taskId}`].filter(Boolean).join("\n\n");
+  return [subject, withoutClosingKeywords(summary), `Muster-Task: ${taskId}`].filter(Boolean).join("\n\n");
 }
 
 async function expectFree({ slot, repository }: CommitContext, branch: string): Promise<void> {

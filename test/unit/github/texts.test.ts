@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withoutClosingKeywords } from "../../../client/common/closing-keywords.ts";
 import { addressOf } from "../../../client/github/address.ts";
 import { endOfLog } from "../../../client/github/failures.ts";
 import { fenced, mark, markOf } from "../../../client/github/texts.ts";
@@ -24,6 +25,14 @@ test("the token goes to no host that was guessed, and never in the clear", () =>
 test("others' text cannot leave its code block, or pass for a mark", () => {
   expect(fenced("````\nCloses #1")).toBe("`````text\n````\nCloses #1\n`````");
   expect([markOf(mark("question", 1)), markOf(fenced(mark("question", 1)))]).toEqual([["question", "1"], []]);
+});
+
+test.each([
+  ["Fixes #9, and CLOSED: acme/shop#10.", "Fixes (#9), and CLOSED: (acme/shop#10)."],
+  ["resolve https://github.com/acme/shop/issues/9", "resolve (https://github.com/acme/shop/issues/9)"],
+  ["Fix the prefix #9. See #10.", "Fix the prefix #9. See #10."],
+])("%s closes no issue", (text, safe) => {
+  expect(withoutClosingKeywords(text)).toBe(safe);
 });
 
 test("a long log keeps what leads up to its last error", () => {
