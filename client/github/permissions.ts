@@ -11,7 +11,9 @@ async function expectRepository(github: GitHub): Promise<void> {
   });
   // GitHub answers to an old name, but its issues bear the new one, and would pass for another repository's.
   if (full_name.toLowerCase() !== github.name.toLowerCase())
-    throw new UserError(`${github.name} is now ${full_name}. Set that in the remote's address or \`github.repository\`.`);
+    throw new UserError(
+      `${github.name} is now ${full_name}. Set that in the remote's address or \`github.repository\`.`,
+    );
 }
 
 /** Names every permission that the night would miss. */

@@ -89,7 +89,8 @@ export class PullSync {
     for (const task of all) {
       const closed = new Map<Pull, Pull>();
       for (const pull of pulls) {
-        const last = pull.state === "closed" && (await carried(bridge, pull, task)) && (await lastCarrier(bridge, pull));
+        const last =
+          pull.state === "closed" && (await carried(bridge, pull, task)) && (await lastCarrier(bridge, pull));
         if (last) closed.set(pull, last);
       }
       const merged = [...closed.values()].find(({ merged_at }) => merged_at);

@@ -16,7 +16,8 @@ test("keys and agents that only SSH's settings name are hidden too", async () =>
   const named = ["deploy", "my vault/agent.sock", "keys/work"];
   writeFiles(home, {
     ...Object.fromEntries([...named, "old"].map((name) => [name, "made up"])),
-    ".ssh/config": 'Host *\n  IdentityAgent "~/my vault/agent.sock"\n\tidentityfile=%d/keys/work\n# IdentityFile ~/old\n',
+    ".ssh/config":
+      'Host *\n  IdentityAgent "~/my vault/agent.sock"\n\tidentityfile=%d/keys/work\n# IdentityFile ~/old\n',
   });
   const hidden = (await credentialStores(home)).filter((path) => path.startsWith(home));
   expect(hidden).toEqual([".ssh", ...named].map((name) => join(home, name)));
