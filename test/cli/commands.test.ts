@@ -44,6 +44,15 @@ async function runDerived(args) {
   await program.parseAsync(args, { from: "user" });
 }
 
+const EXAMPLE_FILES = {
+  "task.yaml": "title: Ship it",
+  "plan.yaml": "- title: Ship it",
+  "records.json": '{"records":[]}',
+  "halt.json": '{"halt":{"reason":"cap","detail":"It has spent $20."}}',
+  "digest.yaml": "cron: 0 9 * * *\ntask: { title: Write the digest }",
+  "upload.json": '{"allocationId":7,"key":"run-1","kind":"diff","parts":[]}',
+};
+
 describe.each(OPERATION_NAMES)("%s", (name) => {
   const operation = operations[name];
   const spec = specOf(name);
@@ -71,13 +80,14 @@ describe.each(OPERATION_NAMES)("%s", (name) => {
   if (examples.length === 0) return;
   test.each(examples)("sends a valid request for: %s", async (line) => {
     vi.stubEnv("MUSTER_ALLOCATION", "7");
-    const files = { "task.yaml": "title: Ship it", "plan.yaml": "- title: Ship it", "records.json": '{"records":[]}' };
-    const args = shellWords(line).map((word) => (word in files ? file(word, files[word]) : word));
+    const args = shellWords(line).map((word) => (word in EXAMPLE_FILES ? file(word, EXAMPLE_FILES[word]) : word));
     await runInProcess([...args.slice(1), "--json"], runDerived);
     const [{ method, path, body }] = requests;
-    expect(`${method} ${path}`).toMatch(new RegExp(`^${route.method} ${operation.path.replace(/\{\w+\}/g, "[^/]+")}$`));
-    const inPath = Object.fromEntries(pathFields(operation).map((field) => [field, true]));
-    if (body) expect(operation.input.omit(inPath).safeParse(body).error).toBeUndefined();
+    // Several ids go in one request, so that all or none are decided.
+    const sent = /^muster \w+ \d+ \d+ \d+$/.test(line) ? operations.decide : operation;
+    expect(`${method} ${path}`).toMatch(new RegExp(`^${sent.method} ${sent.path.replace(/\{\w+\}/g, "[^/]+")}$`));
+    const inPath = Object.fromEntries(pathFields(sent).map((field) => [field, true]));
+    if (body) expect(sent.input.omit(inPath).safeParse(body).error).toBeUndefined();
   });
 });
 

@@ -48,7 +48,7 @@ export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
   return wraps ? unwrap(schema.unwrap()) : schema;
 }
 
-function choice(choices: string[]): Reader {
+export function choice(choices: string[]): Reader {
   const parse = (text: string): string => {
     if (!choices.includes(text)) throw new UserError(`use one of ${choices.join(", ")}, not "${text}".`);
     return text;

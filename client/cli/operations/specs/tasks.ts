@@ -1,6 +1,6 @@
 import { status } from "../../../../worker/protocol/tasks.ts";
 import { operations } from "../../../sdk/index.ts";
-import type { Flag } from "../../input/flags.ts";
+import { choice, type Flag } from "../../input/flags.ts";
 import { append, DATA_READER, parseJson } from "../../input/values.ts";
 import { showCounts, showGraph } from "../../views/overview.ts";
 import { showContracts, showPlanned, showProposed, showSimilar, showTask, showTasks } from "../../views/tasks.ts";
@@ -38,7 +38,7 @@ const statusFlag: Flag = {
   value: "choice",
   description: `One of ${status.options.join(", ")}; or several, with commas. Repeatable.`,
   repeats: true,
-  apply: (input, text) => append(input, "status", ...text.split(/\s*,\s*/)),
+  apply: (input, text) => append(input, "status", ...text.split(/\s*,\s*/).map(choice(status.options).parse)),
 };
 
 export const taskSpecs: Specs = {
