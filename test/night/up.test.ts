@@ -47,6 +47,19 @@ test("a base that fails its check stops the night before anything is imported", 
   await eventually(() => expect(processesOf(user.home)).toEqual([]));
 });
 
+test("a script that is not committed stops the night at its start", async () => {
+  const project = repository(newUser(), {
+    "muster.yaml": "check: test -e README.md\nharness: { command: [sh, agent.sh] }\n",
+  });
+  project.write({ "agent.sh": "true\n" });
+  expect(await project.start(["up", "--drain"]).done).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("The harness needs agent.sh"),
+  });
+  project.commit({});
+  expect(await project.start(["up", "--drain"]).done).toMatchObject({ code: 0 });
+});
+
 test("two repositories share one board, with equal titles and paths, and the first to end does not end the other", async () => {
   const user = newUser();
   const [shop, blog] = ["shop", "blog"].map((name) =>
