@@ -1,3 +1,4 @@
+import type { Input } from "../../worker/protocol/table.ts";
 import type { AnyKind } from "./kinds.ts";
 import { resend } from "./resend.ts";
 import { type Sleep, sleep } from "./time.ts";
@@ -8,6 +9,8 @@ export class JobControls {
   interrupted = false;
   /** The loop has stopped, and only a release may still be sent. */
   stopped = false;
+  /** The step that waits to go with the submit. */
+  lastStep: Input<"submit">["step"];
   /** The task's kind, with its input as that kind's schema gives it. */
   typed: { kind: AnyKind; input: unknown } | undefined;
   readonly #effects = new Set<Promise<unknown>>();

@@ -46,7 +46,6 @@ export class Job<In = Json, State = Record<string, Json>> {
   /** An error that the handler could not throw, as from a stream. When it returns, `work` acts as if it had. */
   failure: unknown;
   #state: Record<string, Json>;
-  #lastStep: Body<"submit">["step"];
   readonly #board: Methods;
   readonly #controls: JobControls;
   readonly #ended = new AbortController();
@@ -87,8 +86,8 @@ export class Job<In = Json, State = Record<string, Json>> {
    * @example job.lastStep({ set: { sent: true } });
    */
   lastStep(input: Omit<StepInput<State>, "spent" | "calls">): void {
-    if (this.#lastStep) throw new Error("This job already has a last step. Use `step` for the others.");
-    this.#lastStep = input as Body<"submit">["step"];
+    if (this.#controls.lastStep) throw new Error("This job already has a last step. Use `step` for the others.");
+    this.#controls.lastStep = input as Body<"submit">["step"];
   }
 
   /** Records a step. When the board asks for a re-read, `brief` is fresh by the time that this returns. */
@@ -180,8 +179,8 @@ export class Job<In = Json, State = Record<string, Json>> {
   /** Ends the job, unless a state or output check fails: then `brief` is fresh and the job goes on. */
   async submit(input: Body<"submit"> = {}): Promise<Output<"submit">> {
     if (input.step) await this.#sendLastStep();
-    const step = input.step ?? this.#lastStep;
-    this.#lastStep = undefined;
+    const step = input.step ?? this.#controls.lastStep;
+    this.#controls.lastStep = undefined;
     const state = withChanges(this.#state, step?.set);
     if (step && this.#controls.typed) await checkState(this.#controls.typed.kind, state);
     const reply = await this.#send((id, options) => this.#board.submit({ ...input, step, id }, options));
@@ -250,8 +249,8 @@ export class Job<In = Json, State = Record<string, Json>> {
   }
 
   async #sendLastStep(): Promise<void> {
-    const step = this.#lastStep;
-    this.#lastStep = undefined;
+    const step = this.#controls.lastStep;
+    this.#controls.lastStep = undefined;
     if (step) await this.step(step as StepInput<State>);
   }
 

@@ -84,6 +84,8 @@ async function runHandler(job: Job, controls: JobControls, { handlers, next, sig
   while (!job.signal.aborted) {
     try {
       controls.interrupted = false;
+      // A run that was cut off has not had its last step.
+      controls.lastStep = undefined;
       if (job.brief.rereadRequired) await job.reread();
       const returned = await (typeof handlers === "function"
         ? call(handlers, job)
@@ -123,6 +125,10 @@ async function workThrough(job: Job, controls: JobControls, terms: JobTerms): Pr
     if (job.signal.aborted) return { failed: false };
     terms.report(error, job);
     const release = releaseFor(error, terms);
+    const { lastStep } = controls;
+    controls.lastStep = undefined;
+    // Sent apart, so that its refusal does not leave the task held.
+    if (lastStep) await job.step(lastStep).catch((refusal: unknown) => terms.report(refusal, job));
     await job.release(release).catch((refusal: unknown) => job.end(refusal));
     return { failed: true, restSeconds: asRetryLater(error) && release.retryAfterSeconds };
   }

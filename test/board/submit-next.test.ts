@@ -101,3 +101,38 @@ test("a last step is kept when its handler throws", async () => {
   await (await board.agent("worker")).work(handler, { signal: stop.signal, onError: () => stop.abort() });
   expect(await board.task(taskId)).toMatchObject({ status: "queued", state: { ok: true } });
 });
+
+test("a last step that is refused does not keep a failed job from being released", async () => {
+  const board = await newBoard();
+  const taskId = await board.add("Work", { scope: ["src/**"] });
+  const stop = new AbortController();
+  const errors = [];
+  const handler = (job) => {
+    job.lastStep({ changed: ["docs/a.md"] });
+    throw new Error("broken");
+  };
+  const onError = (error) => {
+    errors.push(error.code ?? error.message);
+    stop.abort();
+  };
+  await (await board.agent("worker")).work(handler, { signal: stop.signal, onError });
+  expect((await board.task(taskId)).status).toBe("queued");
+  expect(errors).toEqual(["broken", "out_of_scope"]);
+});
+
+test("a handler that is called again after a re-read can give its last step again", async () => {
+  const board = await newBoard({ policy: { allowSelfAttested: true } });
+  const taskId = await board.add("Work", { checks });
+  const worker = await board.agent("worker");
+  const errors = [];
+  let runs = 0;
+  const handler = async (job) => {
+    job.lastStep(step);
+    if (runs++ > 0) return;
+    // A step without progress makes a re-read due, so the effect is refused.
+    await worker.step({ id: job.allocation.id });
+    await job.effect("mail-1", "mail:outbox", () => "sent");
+  };
+  await worker.work(handler, { exitWhenIdle: true, onError: (error) => errors.push(error.message) });
+  expect([errors, runs, (await board.task(taskId)).status]).toEqual([[], 2, "done"]);
+});
