@@ -4,7 +4,7 @@ import { UserError } from "../common/user-error.ts";
 import { findAccount, findDatabase, findLocation, findSecrets } from "./account.ts";
 import { AdminSecret } from "./admin-secret.ts";
 import { type Config, configFor, placedAt, withConfig } from "./config.ts";
-import { awaitHealth, type Network } from "./health.ts";
+import { awaitHealth, type Network, refusesToken } from "./health.ts";
 import type { Wrangler } from "./wrangler.ts";
 
 export interface DeployOptions {
@@ -115,7 +115,10 @@ export async function deploy(options: DeployOptions, context: DeployContext): Pr
   const closed = await awaitHealth(context, url, newToken).catch((error: unknown) => {
     throw newToken ? withAdvice(error, `Its admin token is in ${secret.path}.`) : error;
   });
-  return { url, token: secret.current, tokenPath: secret.path, closed };
+  // Another machine may have replaced the token, and this copy must not then overwrite a login that works.
+  const token = secret.current;
+  const stale = !newToken && token !== undefined && (await refusesToken(context, url, token));
+  return { url, token: stale ? undefined : token, tokenPath: secret.path, closed };
 }
 
 /** Checks what `deploy` would upload. It needs no login and no network. */

@@ -11,11 +11,15 @@ export interface Network {
 const TRIES = 40;
 const PAUSE_MS = 3_000;
 
+async function get(network: Network, url: string, token?: string): Promise<Response> {
+  const headers = { ...(token && { authorization: `Bearer ${token}` }) };
+  return network.fetch(url, { headers, redirect: "error", signal: AbortSignal.timeout(10_000) });
+}
+
 /** What a request got: nothing for a success, and otherwise what went wrong. */
 async function trouble(network: Network, url: string, token?: string): Promise<Partial<Problem> | undefined> {
   try {
-    const headers = { ...(token && { authorization: `Bearer ${token}` }) };
-    const response = await network.fetch(url, { headers, redirect: "error", signal: AbortSignal.timeout(10_000) });
+    const response = await get(network, url, token);
     const reply = (await response.json().catch(() => undefined)) as Partial<Problem> | undefined;
     if (response.ok && reply) return undefined;
     return reply?.detail ? reply : { detail: `It answered ${response.status}, and not as a board does.` };
@@ -35,4 +39,12 @@ export async function awaitHealth(network: Network, url: string, token?: string)
       throw new UserError(`The Worker is deployed, but ${url} fails its health check. ${found.detail}`);
     await network.sleep(PAUSE_MS);
   }
+}
+
+/** Whether the board says that this token is not one of its own. Any other failure says nothing of the token. */
+export function refusesToken(network: Network, url: string, token: string): Promise<boolean> {
+  return get(network, `${url}/v1/me`, token).then(
+    ({ status }) => status === 401,
+    () => false,
+  );
 }

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { savedLogin } from "../../client/common/saved-login.ts";
+import { savedLogin, saveLogin } from "../../client/common/saved-login.ts";
 import { deploy } from "../../client/deploy/deploy.ts";
 import { handOver } from "../../client/deploy/hand-over.ts";
 import { Wrangler } from "../../client/deploy/wrangler.ts";
@@ -98,6 +98,18 @@ test("an upgrade keeps the database and the token, from any machine, and --name 
   expect(account.token()).toBe(first.token);
   expect((await account.deploy({ rotateAdminToken: true })).token).toBe(account.token());
   expect(account.token()).not.toBe(first.token);
+});
+
+test("an upgrade keeps the saved login after another machine has replaced the admin token", async () => {
+  const account = newAccount();
+  const home = process.env.MUSTER_HOME;
+  await account.deploy();
+  vi.stubEnv("MUSTER_HOME", scratch());
+  const { url, token } = await account.deploy({ rotateAdminToken: true });
+  vi.stubEnv("MUSTER_HOME", home);
+  saveLogin({ url, token });
+  handOver(await account.deploy());
+  expect(savedLogin()).toEqual({ url, token: account.token() });
 });
 
 test.each(["d1 create", "d1 migrations apply", "deploy"])("a run that dies after %s can be run again", async (step) => {
