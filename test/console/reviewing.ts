@@ -122,6 +122,26 @@ export function reviewTests() {
     expect(await page.locator(".diff-line").count()).toBeLessThan(1_000);
   });
 
+  test("a title or a summary shows the characters that would hide or reorder its words", async () => {
+    await worked("Unseen words\u{e0041}", { ...SAMPLES.rounding, summary: "Kept \u202eevil\u{e0042} 👩‍💻" });
+    const page = await review("Unseen words");
+    expect(await page.locator(".task-title").textContent()).toBe("Unseen words\\u{e0041}");
+    await page.locator(".markdown", { hasText: "Kept \\u{202e}evil\\u{e0042} 👩‍💻" }).first().waitFor();
+  });
+
+  test("a diff says so when the work was submitted again after it", async () => {
+    const id = await worked("Submitted twice", SAMPLES.rounding, HELD);
+    const page = await openConsole(stage.board);
+    await visit(page, `/tasks/${id}?view=changes`);
+    await page.locator(".diff-file").first().waitFor();
+    const warning = page.getByText("This diff is of an earlier submission.");
+    expect(await warning.count()).toBe(0);
+    await stage.admin.sendBack({ id, remark: "Leave the test alone." });
+    await stage.atlas.submit({ id: await begin(stage.atlas, id), summary: "Done another way." });
+    await warning.waitFor();
+    await stage.admin.cancel({ id });
+  });
+
   test("hostile text in a diff, a transcript or Markdown stays text, and hides nothing", async () => {
     const summary = [
       `# Done\n\n**Bold** ${HOSTILE}`,

@@ -13,7 +13,7 @@ import { StatusMark, TaskLink, TaskLinks } from "../tasks/marks.tsx";
 import { TaskProperties } from "../tasks/properties.tsx";
 import { Standing } from "../tasks/standing.tsx";
 import { Actions } from "../ui/actions.tsx";
-import { plural } from "../ui/format.ts";
+import { plural, revealHidden } from "../ui/format.ts";
 import { useKeys } from "../ui/keys.ts";
 import { Badge, Section } from "../ui/layout.tsx";
 import { Markdown } from "../ui/markdown.tsx";
@@ -42,7 +42,7 @@ function TaskDetail({
           <span>proposed by {task.proposedBy}</span>
           {task.needsOperator && <Badge tone="warn">needs an operator</Badge>}
         </span>
-        <h2 className="task-title prose">{task.title}</h2>
+        <h2 className="task-title prose">{revealHidden(task.title)}</h2>
       </div>
       <Actions actions={taskActions(viewer, task)} />
       {!["proposal", "question", "escalation", "effect"].includes(item.kind) && !unfit && (

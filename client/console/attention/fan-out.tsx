@@ -10,7 +10,7 @@ import { Actions } from "../ui/actions.tsx";
 import { FormDialog, openDialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/fields.tsx";
 import { Fold } from "../ui/fold.tsx";
-import { plural, reveal } from "../ui/format.ts";
+import { plural, reveal, revealHidden } from "../ui/format.ts";
 import { Loaded, More } from "../ui/states.tsx";
 import { perform } from "../ui/toasts.tsx";
 import type { Values } from "../ui/values.ts";
@@ -49,7 +49,7 @@ function Children({ tasks }: { tasks: Task[] }): ReactNode {
               open={task === tasks[0]}
               summary={
                 <>
-                  <span className="prose">{task.title}</span>
+                  <span className="prose">{revealHidden(task.title)}</span>
                   <span className="gist grow">
                     {task.contract.input !== null && reveal(JSON.stringify(task.contract.input).slice(0, 200))}
                   </span>

@@ -6,7 +6,7 @@ import { useViewer } from "../board/viewer.ts";
 import { verdicts } from "../tasks/decisions.tsx";
 import { TaskLink } from "../tasks/marks.tsx";
 import { Actions } from "../ui/actions.tsx";
-import { count } from "../ui/format.ts";
+import { count, revealHidden } from "../ui/format.ts";
 import { numbered, Section } from "../ui/layout.tsx";
 import { More } from "../ui/states.tsx";
 import { SettingsCard } from "./card.tsx";
@@ -27,7 +27,7 @@ function Lessons({ project }: Pick<Owner, "project">): ReactNode {
       <ul className="rows">
         {lessons.map((task) => (
           <li key={task.id}>
-            <p className="prose">{task.title}</p>
+            <p className="prose">{revealHidden(task.title)}</p>
             <small>
               <TaskLink id={task.id} /> from {task.proposedBy}
             </small>

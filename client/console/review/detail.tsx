@@ -12,7 +12,7 @@ import { StatusMark, TaskLink } from "../tasks/marks.tsx";
 import { Standing } from "../tasks/standing.tsx";
 import { Actions } from "../ui/actions.tsx";
 import { Fold } from "../ui/fold.tsx";
-import { cost, duration, plural } from "../ui/format.ts";
+import { cost, duration, plural, revealHidden } from "../ui/format.ts";
 import { useKeys } from "../ui/keys.ts";
 import { Badge, Section } from "../ui/layout.tsx";
 import { gistOf } from "../ui/markdown.tsx";
@@ -95,7 +95,7 @@ function Reviewed({ entry, keep, ...reply }: Reply & { entry: Entry; keep: () =>
             </Link>
           )}
         </span>
-        <h2 className="task-title prose">{task.title}</h2>
+        <h2 className="task-title prose">{revealHidden(task.title)}</h2>
       </div>
       <div className="review-actions inline">
         <Actions actions={actions} />

@@ -7,6 +7,7 @@ import { useRead } from "../board/reads.ts";
 import { useViewer } from "../board/viewer.ts";
 import { Actions } from "../ui/actions.tsx";
 import { openDialog } from "../ui/dialog.tsx";
+import { revealHidden } from "../ui/format.ts";
 import { CodeBlock, Page, Section, Tabs, useChoice } from "../ui/layout.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
@@ -72,7 +73,7 @@ function TaskView(reply: Output<"getTask">): ReactNode {
   return (
     <div className={wide ? "task" : "task with-aside"}>
       <article className="stack roomy">
-        <h2 className="task-title prose">{task.title}</h2>
+        <h2 className="task-title prose">{revealHidden(task.title)}</h2>
         <Actions actions={actions} />
         <Tabs param="view" tabs={Object.entries(tabs)} />
         {view === "overview" && <Overview {...reply} />}

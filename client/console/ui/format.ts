@@ -54,3 +54,8 @@ export function errorText(error: unknown): string {
 export function reveal(text: string): string {
   return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 }
+
+/** For prose, which needs its joiners and marks: only what reorders text, or spells words that a model alone can read. */
+export function revealHidden(text: string): string {
+  return text.replace(/[\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu, reveal);
+}

@@ -1,6 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { createElement, Fragment, memo, type ReactNode } from "react";
-import { reveal } from "./format.ts";
+import { reveal, revealHidden } from "./format.ts";
 import { Code, CodeBlock } from "./layout.tsx";
 
 // Entities and link definitions are off, since each shows something other than what an agent will read.
@@ -88,7 +88,8 @@ function letters(text: string): number {
 }
 
 /** Text from an agent or an operator. Where Markdown would drop a word, such as a table's spare cell, it stays plain. */
-export const Markdown = memo(function Markdown({ children: text }: { children: string }): ReactNode {
+export const Markdown = memo(function Markdown({ children }: { children: string }): ReactNode {
+  const text = revealHidden(children);
   const tokens = parser.parse(text, {});
   const whole = letters(tokens.map(shownText).join("")) >= letters(text);
   return <div className="prose markdown">{whole ? toElements(tokens) : text}</div>;

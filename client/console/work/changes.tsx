@@ -3,7 +3,7 @@ import { latestDiff } from "../../../worker/protocol/attachments.ts";
 import type { Task } from "../../sdk/index.ts";
 import { useAttachments } from "../board/attachments.ts";
 import { useViewer } from "../board/viewer.ts";
-import { Loaded, Loading } from "../ui/states.tsx";
+import { Loaded, Loading, Notice } from "../ui/states.tsx";
 import type { DiffViewProps } from "./diff-view.tsx";
 import { maySendBack } from "./send-back.tsx";
 
@@ -25,8 +25,16 @@ export function Changes({ task }: { task: Task }): ReactNode {
     <Loaded query={useAttachments(task)}>
       {(attachments) => {
         const attachment = latestDiff(attachments);
-        if (attachment) return <AttachedDiff {...{ attachment, heldFor, takesComments }} />;
-        return <p className="muted">The board has no diff of this task. None was attached, or it has expired.</p>;
+        if (!attachment)
+          return <p className="muted">The board has no diff of this task. None was attached, or it has expired.</p>;
+        const outdated =
+          attachment.allocationKind === "verification" && attachment.createdAt < (task.verification?.submittedAt ?? "");
+        return (
+          <>
+            {outdated && <Notice>This diff is of an earlier submission. No verifier has attached the latest.</Notice>}
+            <AttachedDiff {...{ attachment, heldFor, takesComments }} />
+          </>
+        );
       }}
     </Loaded>
   );
