@@ -51,7 +51,7 @@ test("a coordinator, a worker and a verifier take a task from proposal to done",
     expect(await run("step --set passing=42", holder, 3)).toMatch(/reread_required[\s\S]*muster reread 1/);
 
     await run("amend 1 --reason Legal --constraint 'Keep the header.'", lead);
-    expect(await run("resume", worker)).toMatch(/Allocation 1[\s\S]*- Do not skip tests\.\n- Keep the header\./);
+    expect(await run("resume", worker)).toMatch(/Allocation 1[\s\S]*> Do not skip tests\.\n> Keep the header\./);
     await run("reread", holder);
     await run("step --set passing=42", holder);
     expect(await run("submit --summary -", { ...holder, input: "Fixed the race.\n" })).toMatch(/Task 1 is verifying/);

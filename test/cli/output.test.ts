@@ -31,7 +31,8 @@ test("users' text reaches the terminal only as text, in every view", async () =>
     title: HOSTILE,
     outcome: HOSTILE,
     constraints: [HOSTILE],
-    labels: [HOSTILE],
+    // The board refuses a label with a control character, but not one that reverses text.
+    labels: ["a\u202eb"],
     checks: [{ kind: "review", criteria: HOSTILE }],
   };
   const { id } = (await cli.admin.propose(contract)).task;

@@ -49,6 +49,6 @@ test("muster serve posts a signed webhook from the doorbell's alarm, with no swe
   expect(await received()).toMatchObject({
     type: "attention.added",
     data: { kind: "proposal", title: "Übersetze <b>alles</b>" },
-    text: "Muster needs attention (proposal, task 1): Übersetze &lt;b&gt;alles&lt;/b&gt; — w1 proposed it.",
+    text: `Muster needs attention (proposal, task 1): Übersetze &lt;b&gt;alles&lt;/b&gt; — w1 proposed it.\n${url}/tasks/1`,
   });
 });
