@@ -31,7 +31,7 @@ harness: { command: [sh, -c, "sh trespass.sh > mark.txt && npm ci && npm test &&
 `,
   });
   expect(await project.start(["up", "--drain"]).done).toMatchObject({ code: 0 });
-  expect(project.git("show", "night:mark.txt")).toMatch(/^name +repo-worker-1/);
+  expect(project.git("show", "night:mark.txt")).toMatch(/^NAME .*\nrepo-worker-1 +worker /);
   expect(project.git("status", "--porcelain", "--ignored")).toBe("");
 
   const open = await project.start(["up", "--drain", "--no-sandbox"]).done;
