@@ -51,6 +51,7 @@ async function workTasks({ admin }, { w1, w2, v1, ci }, refs) {
   await w2.propose({ title: "Tidy the archive" });
 
   const id = await take(w1, refs.refund);
+  await w1.step({ id, set: { order: 1181 } });
   await w1.step({ id, set: { order: 1182, note: AWKWARD }, spent: { tokens: 900, usd: 0.012345 } });
   const { effect } = await w1.requestEffect({ id, target: "payments:refunds", onceKey: "refund-1182" });
   await w1.settleEffect({ id: effect.id, happened: true, result: { receipt: "r-77" } });
