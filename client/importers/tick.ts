@@ -1,7 +1,7 @@
 import { UserError } from "../common/user-error.ts";
 import type { Source } from "../sdk/index.ts";
 import { readChecklist } from "./formats/checklist.ts";
-import { withMark } from "./formats/checklist-lines.ts";
+import { markedDone } from "./formats/checklist-lines.ts";
 import { markdownLines } from "./markdown.ts";
 import { toNodes } from "./nodes.ts";
 
@@ -25,5 +25,5 @@ export function tickItem(text: string, source: Pick<Source, "id">): string {
   // Lines and their ends alternate.
   const parts = text.slice(bom.length).split(/(\r\n?|\n)/);
   const line = lineOf(parts.filter((_, index) => index % 2 === 0).join("\n"), source);
-  return line === undefined ? text : bom + parts.with(line * 2, withMark(parts[line * 2] as string, true)).join("");
+  return line === undefined ? text : bom + parts.with(line * 2, markedDone(parts[line * 2] as string)).join("");
 }

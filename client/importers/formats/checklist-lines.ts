@@ -64,14 +64,13 @@ export function plainItem(typed: string): ItemLine {
   return itemOf(words, "");
 }
 
-/** The same line with its item done, or open again. A bullet with no box gets a mark, since one box would hide the other bullets. */
-export function withMark(text: string, done: boolean): string {
+/** The same line with its item done. A bullet with no box gets a mark, since one box would hide the other bullets. */
+export function markedDone(text: string): string {
   const [, before = "", box, mark = ""] = BOXED.exec(text) ?? [];
   if (box !== undefined) {
     const isDone = /[x✅✔✓☑]/iu.test(mark);
-    return isDone === done ? text : before + (done ? "[x]" : "[ ]") + text.slice(before.length + box.length);
+    return isDone ? text : `${before}[x]${text.slice(before.length + box.length)}`;
   }
   const words = text.trimEnd();
-  if (!done) return words.replace(/ \(done\)$/, "") + text.slice(words.length);
   return plainItem(words.replace(BULLET, "")).status === "" ? `${words} (done)${text.slice(words.length)}` : text;
 }
