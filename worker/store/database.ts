@@ -17,7 +17,8 @@ function compile(statement: SQL, params: unknown[]): string {
       text += built.sql;
     } else if (chunk !== undefined) {
       params.push(chunk);
-      text += "?";
+      // SQLite compiles a statement anew for each value of a bare parameter that could change its plan, such as a limit.
+      text += "+?";
     }
   }
   return text;

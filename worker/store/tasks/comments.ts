@@ -53,7 +53,8 @@ const DECIDED_ON = `select a.id from ${lineage("t")} union select id from (${REW
   union select m.id from ${lineage("t")} cross join tasks m indexed by tasks_duplicate on m.duplicateOf = a.id`;
 const RECENT = `select id from comments indexed by comments_task where taskId = t.id and not ${DECISION}
   order by id desc limit ${RECENT_COMMENTS + 1}`;
-const CLIPPED = `iif(length(c.body) > ${RECENT_CHARS}, substr(c.body, 1, ${RECENT_CHARS}) || '…', c.body)`;
+/** An ellipsis in the text itself would make the whole batch a two-byte string, which is three times as slow to send. */
+const CLIPPED = `iif(length(c.body) > ${RECENT_CHARS}, substr(c.body, 1, ${RECENT_CHARS}) || char(8230), c.body)`;
 
 /** Yields `taskId, comment` for the briefs of the tasks in `wanted(id)`. Each is a row, so no row grows with a history. */
 export const BRIEF_COMMENTS = `select t.id as taskId, ${asObject("c.body")} as comment from wanted cross join tasks t on t.id = wanted.id
