@@ -1,14 +1,16 @@
-import type { Bell } from "./runtime/bell.ts";
+import type { DoorbellStub } from "./runtime/bell.ts";
 import type { Env, Services } from "./runtime/environment.ts";
-import { ringGathered } from "./runtime/gather-news.ts";
+import { NewsGatherer } from "./runtime/gather-news.ts";
+
+const gatherer = new NewsGatherer();
 
 export function servicesFor(env: Env, execution: Pick<ExecutionContext, "waitUntil">): Services {
-  const doorbell = (): Bell => env.DOORBELL.getByName("board", { locationHint: env.MUSTER_LOCATION });
+  const doorbell = (): DoorbellStub => env.DOORBELL.getByName("board", { locationHint: env.MUSTER_LOCATION });
   return {
     env,
     db: env.DB,
     bell: {
-      ring: (news) => ringGathered(news, (gathered) => doorbell().ring(gathered)),
+      ring: (news) => gatherer.tell(news, (gathered) => doorbell().ring(gathered)),
       asking: () => doorbell().asking(),
       sight: (sighting) => doorbell().sight(sighting),
       presence: () => doorbell().presence(),

@@ -1,7 +1,8 @@
 import { DurableObject } from "cloudflare:workers";
 import { sweepOnTimer } from "../operations/sweep/sweep.ts";
+import type { AllocationKind } from "../protocol/allocations.ts";
 import type { Presence, Sighting } from "../rules/presence.ts";
-import type { Bell, Interest, News } from "../runtime/bell.ts";
+import type { DoorbellStub, Interest, News } from "../runtime/bell.ts";
 import type { Env } from "../runtime/environment.ts";
 import { servicesFor } from "../services.ts";
 import { Register } from "./register.ts";
@@ -10,7 +11,7 @@ import { Waiters } from "./waiters.ts";
 const SOONEST_SWEEP_MS = 250;
 
 /** Wakes waiting requests and fires the sweep. It holds no truth, and may be lost at any time. */
-export class Doorbell extends DurableObject<Env> implements Bell {
+export class Doorbell extends DurableObject<Env> implements DoorbellStub {
   readonly #waiters = new Waiters();
   readonly #register = new Register(this.ctx.storage.kv);
 
@@ -30,9 +31,10 @@ export class Doorbell extends DurableObject<Env> implements Bell {
     return this.#register.presence;
   }
 
-  async ring(news: News): Promise<void> {
+  async ring(news: News): Promise<AllocationKind[]> {
     this.#waiters.ring(news);
     if (news.dueAt !== undefined) await this.#sweepBy(news.dueAt);
+    return this.#waiters.awaitedQueues();
   }
 
   override async alarm(): Promise<void> {

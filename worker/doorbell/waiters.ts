@@ -1,3 +1,4 @@
+import type { AllocationKind } from "../protocol/allocations.ts";
 import { ANY_EVENT } from "../rules/event-topics.ts";
 import { ASKING_MS, type Interest, type News } from "../runtime/bell.ts";
 
@@ -18,18 +19,28 @@ function topicsOf({ names = [], queue, events, topic }: Interest): string[] {
   ];
 }
 
+function recent<Key>(times: Map<Key, number>): Key[] {
+  return [...times].flatMap(([key, at]) => (at > Date.now() - ASKING_MS ? [key] : []));
+}
+
 /** The requests that are waiting, in the order that they came. */
 export class Waiters {
   readonly #waiting = new Set<Waiter>();
   readonly #rung = new Map<string, { head: number; at: number }>();
   readonly #askedAt = new Map<string, number>();
+  readonly #awaitedAt = new Map<AllocationKind, number>();
 
   asking(): string[] {
-    return [...this.#askedAt].flatMap(([name, at]) => (at > Date.now() - ASKING_MS ? name : []));
+    return recent(this.#askedAt);
+  }
+
+  awaitedQueues(): AllocationKind[] {
+    return recent(this.#awaitedAt);
   }
 
   wait(interest: Interest, timeoutMs: number): Promise<boolean> {
     if (interest.queue?.kind === "work" && interest.names?.[0]) this.#askedAt.set(interest.names[0], Date.now());
+    if (interest.queue) this.#awaitedAt.set(interest.queue.kind, Date.now());
     const missed = topicsOf(interest).some((topic) => {
       const rung = this.#rung.get(topic);
       return rung !== undefined && rung.head > interest.head && rung.at > Date.now() - REMEMBER_MS;

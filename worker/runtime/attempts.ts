@@ -10,7 +10,6 @@ const LONGEST_BACKOFF_MS = 200;
 
 /** Runs `work` until it commits or refuses: again after each conflict, on fresh data. */
 export async function attempt<Value>(call: Call, work: (ctx: Context) => Promise<Value>): Promise<Value> {
-  let conflicts = 0;
   let transients = 0;
   while (call.canGoOn) {
     const ctx = new Context(call);
@@ -23,8 +22,8 @@ export async function attempt<Value>(call: Call, work: (ctx: Context) => Promise
         if (ctx.unrepeatable || transients > TRANSIENT_RETRIES)
           refuse("unavailable", "The database did not answer.", { retryAfterSeconds: 1 });
       } else if (error instanceof Conflict) {
-        conflicts += 1;
-        if (conflicts > 1) await sleep(Math.random() * Math.min(LONGEST_BACKOFF_MS, 2 ** conflicts * 2));
+        call.conflicts += 1;
+        if (call.conflicts > 1) await sleep(Math.random() * Math.min(LONGEST_BACKOFF_MS, 2 ** call.conflicts * 2));
       } else if (!(error instanceof Restart)) {
         await blameSchema(call.db, error);
       }

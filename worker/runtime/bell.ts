@@ -34,7 +34,7 @@ export const ASKING_MS = 60_000;
 
 /** The doorbell, as operations see it. It only shortens waits: if it is silent, they poll. */
 export interface Bell {
-  ring(news: News): Promise<void>;
+  ring(news: News): Promise<unknown>;
   /** Resolves with whether it was woken before the time ran out. */
   wait(interest: Interest, timeoutMs: number): Promise<boolean>;
   /** The agents that have lately waited for work. */
@@ -42,4 +42,9 @@ export interface Bell {
   /** Notes that an agent has called. */
   sight(sighting: Sighting): Promise<void>;
   presence(): Promise<Presence>;
+}
+
+/** The Durable Object itself. A ring answers with the queues in which a claim has lately waited. */
+export interface DoorbellStub extends Bell {
+  ring(news: News): Promise<AllocationKind[]>;
 }

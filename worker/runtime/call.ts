@@ -37,6 +37,8 @@ export class Call {
   woken = false;
   hasWaited = false;
   settlePasses = 0;
+  /** How many of its commits found that something had changed. */
+  conflicts = 0;
   #waitedMs = 0;
 
   constructor(services: Services, options: CallOptions, db = new Database(services.db), fetches = { count: 0 }) {

@@ -13,7 +13,7 @@ import type { Extras } from "../store/commit.ts";
 import { blockersById, commitStatements, conclusion, deleteIdempotencyRecord } from "../store/commit.ts";
 import type { Queries, Results } from "../store/query.ts";
 import type { Caller, Session } from "../store/session.ts";
-import { callerName, session } from "../store/session.ts";
+import { callerName, onlyForKnown, session } from "../store/session.ts";
 import type { Interest, News } from "./bell.ts";
 import type { Call } from "./call.ts";
 import type { Services } from "./environment.ts";
@@ -79,6 +79,11 @@ export class Context {
   /** An expression for the caller's name, which can be used in the first load. */
   get me(): SQL {
     return callerName(this.call.options.credential);
+  }
+
+  /** The same rows, or none for an unknown token. It spares a first load the dear work that nobody may see. */
+  ifAuthenticated(rows: SQL): SQL {
+    return this.#session ? rows : onlyForKnown(this.call.options.credential, rows);
   }
 
   /** Reads in one round trip. The first load also authenticates, and replays a known idempotency key. */

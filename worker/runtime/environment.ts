@@ -1,10 +1,10 @@
 import type { Role } from "../protocol/agents.ts";
 import type { Ask } from "../rules/presence.ts";
-import type { Bell } from "./bell.ts";
+import type { Bell, DoorbellStub } from "./bell.ts";
 
 export interface Env {
   DB: D1Database;
-  DOORBELL: { getByName(name: string, options?: { locationHint?: string }): Bell };
+  DOORBELL: { getByName(name: string, options?: { locationHint?: string }): DoorbellStub };
   /** Where the database runs, as `muster deploy` found it. The doorbell is made near it. */
   MUSTER_LOCATION?: string;
   /** The console's files. */

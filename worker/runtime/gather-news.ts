@@ -1,31 +1,51 @@
+import type { AllocationKind } from "../protocol/allocations.ts";
+import { earliest, unique } from "../rules/values.ts";
 import type { News } from "./bell.ts";
 
 const GATHER_MS = 50;
+/** How long the doorbell's word holds that nobody waits in a queue. */
+const DESERTED_MS = 1_000;
 
-/** The news that a request of this isolate is about to pass on. It is a value, so requests may share it. */
-let gathering: { news: News; until: number } | undefined;
+/** Rings the doorbell, which answers with the queues in which a claim has lately waited. */
+type Ring = (news: News) => Promise<AllocationKind[]>;
+
+function merged(earlier: News, later: News): News {
+  return {
+    head: Math.max(earlier.head, later.head),
+    queues: unique([...earlier.queues, ...later.queues]),
+    agents: [],
+    logged: unique([...(earlier.logged ?? []), ...(later.logged ?? [])]),
+    dueAt: earliest(earlier.dueAt, later.dueAt) ?? undefined,
+  };
+}
 
 /**
- * Rings at once for news that gives someone work or mail. Other news only moves the log's head or the sweep's
- * alarm, so it is gathered for a moment: a busy board would otherwise call the doorbell for every step.
+ * Rings at once for news that may give a waiter work or mail. Other news is gathered for a moment: a busy board would
+ * otherwise call the doorbell for every commit. It holds only values, so the requests of an isolate may share it.
  */
-export async function ringGathered(news: News, ring: (news: News) => Promise<void>): Promise<void> {
-  if (news.queues.length > 0 || news.agents.length > 0) return ring(news);
-  if (gathering && Date.now() < gathering.until) {
-    const { head, dueAt, logged: earlier = [] } = gathering.news;
-    const logged = [...new Set([...earlier, ...(news.logged ?? [])])];
-    const soonest = Math.min(dueAt ?? Infinity, news.dueAt ?? Infinity);
-    gathering.news = {
-      ...news,
-      logged,
-      head: Math.max(head, news.head),
-      dueAt: soonest === Infinity ? undefined : soonest,
-    };
-    return;
+export class NewsGatherer {
+  #gathering: { news: News; until: number } | undefined;
+  #awaited: { queues: AllocationKind[]; until: number } = { queues: [], until: 0 };
+
+  async tell(news: News, ring: Ring): Promise<void> {
+    if (this.#isUrgent(news)) return this.#ring(news, ring);
+    if (this.#gathering && Date.now() < this.#gathering.until) {
+      this.#gathering.news = merged(this.#gathering.news, news);
+      return;
+    }
+    const own = { news, until: Date.now() + GATHER_MS };
+    this.#gathering = own;
+    await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
+    if (this.#gathering === own) this.#gathering = undefined;
+    await this.#ring(own.news, ring);
   }
-  const own = { news, until: Date.now() + GATHER_MS };
-  gathering = own;
-  await new Promise((resolve) => setTimeout(resolve, GATHER_MS));
-  if (gathering === own) gathering = undefined;
-  await ring(own.news);
+
+  #isUrgent({ agents, queues }: News): boolean {
+    const { queues: awaited, until } = this.#awaited;
+    return agents.length > 0 || queues.some((queue) => Date.now() >= until || awaited.includes(queue));
+  }
+
+  async #ring(news: News, ring: Ring): Promise<void> {
+    this.#awaited = { queues: await ring(news), until: Date.now() + DESERTED_MS };
+  }
 }

@@ -72,6 +72,10 @@ export function callerName({ sessionId, ...credential }: Credential): SQL {
   return sql`${credential.kind === "admin" ? ADMIN : null}`;
 }
 
+export function onlyForKnown(credential: Credential, rows: SQL): SQL {
+  return credential.kind === "board" ? rows : sql`select * from (${rows}) where ${callerName(credential)} is not null`;
+}
+
 const COLUMNS = `b.policy, b.rev as boardRev, ${HEAD} as head, ${DUE_AT} as dueAt, ${LATEST_START} as latestStart,
   ${APPLIED_MIGRATION} as migration, ${BACKUP_STATE} as backupState,
   a.name, a.rev, a.role, a.status, a.autoApprove, a.factPrefixes, a.effectTargets, a.skills, a.projects, ${STOPS} as stops, a.createdAt, a.windowStartedAt, a.windowMutations,

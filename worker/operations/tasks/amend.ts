@@ -12,8 +12,8 @@ import { each } from "../../store/query.ts";
 import { idsOf } from "../../store/sweep.ts";
 import { family, familyOf } from "../../store/tasks/family.ts";
 import { acyclicThrough, reachableEdges } from "../../store/tasks/graph.ts";
+import { unlinkLookalikes } from "../../store/tasks/lookalikes.ts";
 import { childCounts, childrenWithin, contractsUnchanged, takeChildren } from "../../store/tasks/proposals.ts";
-import { unlinkLookalikes } from "../../store/tasks/search.ts";
 import {
   demandRereads,
   heirsDeeperThan,

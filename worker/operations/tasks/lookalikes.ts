@@ -1,15 +1,12 @@
 import type { SQL } from "drizzle-orm";
 import type { Similar } from "../../protocol/tasks.ts";
 import { titleKey } from "../../rules/tasks/identity.ts";
-import { type Frequencies, type Profile, planSearch, profile, rank } from "../../rules/tasks/lookalikes.ts";
+import { type Profile, profile, rank } from "../../rules/tasks/lookalikes.ts";
 import type { Wording } from "../../rules/tasks/terms.ts";
-import { same, unique } from "../../rules/values.ts";
+import { same } from "../../rules/values.ts";
 import type { Context } from "../../runtime/context.ts";
-import type { Query } from "../../store/query.ts";
-import { type Candidate, candidates, frequencies, linkLookalikes } from "../../store/tasks/search.ts";
-
-/** The tasks scored for one text, and the fewest for each of a plan's. */
-const SCORED = { alone: 20, inPlan: 3 };
+import { each, type Query } from "../../store/query.ts";
+import { type Candidate, linkLookalikes, type Neighbours, neighbours } from "../../store/tasks/lookalikes.ts";
 
 export interface Comparison {
   /** For each text, its nearest tasks. */
@@ -18,7 +15,7 @@ export interface Comparison {
   writes: SQL[];
 }
 
-/** Finds look-alikes with two reads, which ride on the round trips that a proposal makes anyway. */
+/** Finds look-alikes with one read, which rides on a proposal's load. */
 export class LookalikeSearch {
   readonly #profiles: Profile[];
 
@@ -26,26 +23,16 @@ export class LookalikeSearch {
     this.#profiles = texts.map(profile);
   }
 
-  frequencies(): Query<Frequencies> {
-    return frequencies(unique(this.#profiles.flatMap(({ counts }) => [...counts.keys()])));
-  }
-
-  candidates(known: Frequencies, now: number, subjects: Pick<Candidate, "project">[]): Query<Candidate[]> {
-    const searches = this.#profiles.map((text) => planSearch(text, known));
-    return candidates(
-      searches,
-      Math.max(SCORED.inPlan, Math.ceil(SCORED.alone / searches.length)),
-      now,
-      unique(subjects.map(({ project }) => project)),
-    );
+  neighbours(projects: SQL, now: number): Query<Neighbours> {
+    return neighbours(this.#profiles, projects, now);
   }
 
   /** `tasks` are the tasks that have these texts. They are compared with each other too. */
-  compare(tasks: Candidate[], found: Candidate[], known: Frequencies): Comparison {
+  compare(tasks: Candidate[], { candidates, frequencies }: Neighbours): Comparison {
     const subjects = tasks.map((task, index) => ({ task, id: task.id, ...(this.#profiles[index] as Profile) }));
-    const others = found.map((task) => ({ task, id: task.id, ...profile(task) }));
+    const others = candidates.map((task) => ({ task, id: task.id, ...profile(task) }));
     const pairs: [number, number][] = [];
-    const similar = rank(subjects, others, known).map((matches, index) =>
+    const similar = rank(subjects, others, frequencies).map((matches, index) =>
       matches
         .filter(({ other }) => other.task.project === tasks[index]?.project)
         .map(({ other: { task: other }, score, strong: alike }) => {
@@ -68,10 +55,9 @@ export class LookalikeSearch {
   }
 }
 
-/** Compares a stored task with the board, in two round trips of its own. */
+/** Compares a stored task with the board, in a round trip of its own. */
 export async function compareTask(ctx: Context, task: Candidate): Promise<Comparison> {
   const search = new LookalikeSearch([task]);
-  const { known } = await ctx.load({ known: search.frequencies() });
-  const { found } = await ctx.load({ found: search.candidates(known, ctx.now, [task]) });
-  return search.compare([task], found, known);
+  const { found } = await ctx.load({ found: search.neighbours(each([task.project ?? ""]), ctx.now) });
+  return search.compare([task], found);
 }

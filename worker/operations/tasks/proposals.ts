@@ -1,3 +1,4 @@
+import type { SQL } from "drizzle-orm";
 import type { Similar } from "../../protocol/tasks.ts";
 import type { Draft } from "../../rules/draft.ts";
 import type { LoadedTask } from "../../rules/model.ts";
@@ -18,10 +19,12 @@ import {
   childCounts,
   childrenWithin,
   contractsUnchanged,
-  openProposals,
   openProposalsWithin,
+  projectsOf,
+  proposalCounts,
   reserveTaskIds,
   takeChildren,
+  takeNextTaskIds,
 } from "../../store/tasks/proposals.ts";
 import { LookalikeSearch } from "./lookalikes.ts";
 
@@ -43,6 +46,21 @@ export function edgesAround(
   return { edges: mayCycle ? edgesAbove(parents, dependencies) : edgesOf(dependencies), mayCycle };
 }
 
+/**
+ * Numbers a proposal's tasks with the ids that were next at its load. Proposals that come together would fight for those,
+ * so after a conflict it spends a round trip on ids of its own.
+ */
+async function chooseIds(
+  ctx: Context,
+  nextId: number,
+  count: number,
+): Promise<{ firstId: number; requires: SQL[]; writes: SQL[] }> {
+  if (ctx.call.conflicts > 0)
+    return { ...(await ctx.load({ firstId: reserveTaskIds(count) })), requires: [], writes: [] };
+  const { stillNext, take } = takeNextTaskIds(nextId, count);
+  return { firstId: nextId, requires: [stillNext], writes: [take] };
+}
+
 /** Decides a proposal of one task or many, and says what its commit must check. It adds to `begun`, if given. */
 export async function draftProposal(
   ctx: Context,
@@ -55,24 +73,22 @@ export async function draftProposal(
   const linked = entries.some(({ dependsOn = [] }) => !dependsOn.every(isId));
   const { edges, mayCycle } = edgesAround(parents, dependencies, linked);
   const search = new LookalikeSearch(entries.map(({ title, outcome = title }) => ({ title, outcome })));
-  const known = await ctx.load({
+  const loaded = await ctx.load({
     ...family(orHeldBy(parents, ctx.me)),
     edges,
     roles: rolesOf(entries.flatMap(({ assignee }) => assignee ?? [])),
     childCounts: childCounts(parents, ctx.me),
     projects: settingsByName(unique(entries.flatMap(({ project }) => project ?? []))),
-    openProposals: openProposals(ctx.me),
-    frequencies: search.frequencies(),
+    counts: proposalCounts(ctx.me),
+    found: search.neighbours(ctx.ifAuthenticated(projectsOf(entries, ctx.me)), ctx.now),
   });
-  // A refused proposal must change nothing, so it is tried before any id is set aside.
-  const tried = proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
-  const { firstId, found } = await ctx.load({
-    firstId: reserveTaskIds(entries.length),
-    found: search.candidates(known.frequencies, ctx.now, tried),
-  });
+  const known = { ...loaded, ...loaded.counts };
+  // With real ids, a number that names no task could name one of its own. And a refusal must set none aside.
+  proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
+  const ids = await chooseIds(ctx, known.nextTaskId, entries.length);
 
   const draft = begun?.include(known) ?? ctx.draft(known);
-  const tasks = proposeTasks(draft, proposal, known, firstId);
+  const tasks = proposeTasks(draft, proposal, known, ids.firstId);
   const { actor: caller, policy } = draft;
   const requires = known.tasks.length > 0 ? [takeChildren(parents), contractsUnchanged(known.tasks)] : [];
   const ensures = [
@@ -83,8 +99,9 @@ export async function draftProposal(
   // A worker's right to its parent rests on its allocation of that task.
   const held = draft.liveAllocations().filter(({ agent }) => agent === caller.name);
   ctx.fence = (held.find(({ taskId }) => parents.includes(taskId)) ?? held.at(-1))?.id;
-  const { similar, writes } = search.compare(tasks, found, known.frequencies);
-  return { draft, tasks, similar, extras: { requires, writes, ensures } };
+  const { similar, writes } = search.compare(tasks, known.found);
+  const extras = { requires: [...ids.requires, ...requires], writes: [...ids.writes, ...writes], ensures };
+  return { draft, tasks, similar, extras };
 }
 
 export const propose: Handler<"propose"> = async (ctx, input) => {
