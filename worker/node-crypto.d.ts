@@ -1,8 +1,4 @@
 // The one Node API that the Worker uses: rules are synchronous, and Web Crypto is not.
 declare module "node:crypto" {
-  interface Hash {
-    update(data: string): Hash;
-    digest(encoding: "base64url"): string;
-  }
-  export function createHash(algorithm: "sha256"): Hash;
+  export function hash(algorithm: "sha256", data: string, encoding: "base64url"): string;
 }

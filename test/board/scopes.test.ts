@@ -50,3 +50,16 @@ test("a task is not verified again while another holds its scope", async () => {
   await worker.release({ id: rival });
   expect((await reverify()).task.status).toBe("verifying");
 });
+
+test("a held folder keeps back what lies in it at any depth, and nothing beside it", async () => {
+  const board = await newBoard({ policy: { allocationsPerAgent: 100 } });
+  const worker = await board.agent("worker");
+  await take(worker, await board.add("Holder", { scope: ["src/käse/**"] }));
+  for (const depth of [1, 7, 8, 9, 10, 30]) {
+    const below = `${depth}/`.repeat(depth);
+    const inside = await board.add(`Inside${depth}`, { scope: [`src/käse/${below}**`] });
+    expect((await worker.claim({ taskId: inside })).allocation, `at ${depth}`).toBeNull();
+    await board.admin.cancel({ id: inside });
+    await take(worker, await board.add(`Beside${depth}`, { scope: [`src/käserei/${below}**`] }));
+  }
+});

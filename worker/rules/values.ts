@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { canonical } from "../protocol/canonical.ts";
 
 export function same(a: unknown, b: unknown): boolean {
@@ -6,7 +6,7 @@ export function same(a: unknown, b: unknown): boolean {
 }
 
 export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("base64url");
+  return hash("sha256", text, "base64url");
 }
 
 /** 132 bits of a value's hash: enough to stand for it, and small in an index. */

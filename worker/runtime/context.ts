@@ -163,7 +163,7 @@ export class Context {
     const { idempotency } = this.call.options;
     const idempotencyRecord =
       idempotency && !options.repeatable ? { ...idempotency, agent: this.caller.name, at: this.now } : undefined;
-    const waiting = openTasksIn(reply).map(({ id }) => id);
+    const waiting = openTasksIn(reply);
     const { approval, paused, maxActive } = this.policy;
     const { stops } = this.session;
     const gates = waiting.length > 0 ? { approval, paused, maxActive, stops, now: this.now } : undefined;

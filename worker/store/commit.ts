@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { Task } from "../protocol/tasks.ts";
 import type { Draft, Tracked } from "../rules/draft.ts";
 import { EVENTS_TOLD, topicsOfEvents } from "../rules/event-topics.ts";
 import type { AllocationRow } from "../rules/model.ts";
@@ -23,7 +24,7 @@ import { events } from "./schema/board.ts";
 import { allocations } from "./schema/work.ts";
 import { HEAD, type Session, sessionUnchanged } from "./session.ts";
 import { commentWrites } from "./tasks/comments.ts";
-import { BLOCKERS, refreshBlocked } from "./tasks/gates.ts";
+import { blockersOf, refreshBlocked } from "./tasks/gates.ts";
 import { contractsUnchanged } from "./tasks/proposals.ts";
 import { followersSince, followSurvivors } from "./tasks/twins.ts";
 import { gateSeeds, noOpenChildren, type TaskChange, tasksUnchanged, taskWrites } from "./tasks/writes.ts";
@@ -123,8 +124,9 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
 }
 
 /** An expression for the blockers of these tasks, by id. */
-export function blockersById(ids: number[]): SQL {
-  return sql`json((select json_group_object(t.id, json(${raw(BLOCKERS)})) from tasks t where t.id in (${each(ids)})))`;
+export function blockersById(shown: Task[]): SQL {
+  return sql`json((select json_group_object(t.id, json(${raw(blockersOf(shown))}))
+    from tasks t where t.id in (${each(shown.map(({ id }) => id))})))`;
 }
 
 export interface IdempotencyKey {

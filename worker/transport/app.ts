@@ -19,6 +19,8 @@ import { expectOwnOrigin, serveMcp } from "./mcp/endpoint.ts";
 import { problemOf, problemResponse } from "./problems.ts";
 import { type Exchange, requestCredential, routeSignIn } from "./sign-in.ts";
 
+const JSON_TYPE = "application/json";
+
 export type App = Hono<{ Bindings: Env }>;
 
 /**
@@ -55,7 +57,7 @@ export function createApp(overrides: Partial<Services> = {}): App {
     await writeCheck.expectWritable(servicesOf(c));
     return c.json(health);
   });
-  app.get("/openapi.json", (c) => c.body(OPENAPI_JSON, 200, { "content-type": "application/json" }));
+  app.get("/openapi.json", (c) => c.body(OPENAPI_JSON, 200, { "content-type": JSON_TYPE }));
 
   for (const name of OPERATION_NAMES) {
     const operation: Operation = operations[name];
@@ -70,10 +72,11 @@ export function createApp(overrides: Partial<Services> = {}): App {
         callId: c.req.header("muster-call-id"),
         signal: request.signal,
       });
-      c.header("cache-control", "no-store");
-      if (operation.textType && !c.req.header("accept")?.includes("application/json"))
-        return c.body((reply as { text: string }).text, 200, { "content-type": operation.textType });
-      return c.json(reply);
+      const textType =
+        !operation.textType || c.req.header("accept")?.includes(JSON_TYPE) ? undefined : operation.textType;
+      return new Response(textType ? (reply as { text: string }).text : JSON.stringify(reply), {
+        headers: { "content-type": textType ?? JSON_TYPE, "cache-control": "no-store" },
+      });
     });
   }
 

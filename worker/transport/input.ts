@@ -6,6 +6,8 @@ import { refuse, refuseField } from "../rules/refusal.ts";
 import { own } from "../rules/values.ts";
 import { readAtMost } from "../runtime/read-at-most.ts";
 
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
 export function bearerToken(request: Request): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
 }
@@ -19,13 +21,19 @@ function coerce(operation: Operation, field: string, text: string): unknown {
   return text;
 }
 
+/** HTTP holds a body to the length that it declares, so only one that declares none is counted as it comes. */
+async function readBody(request: Request, maxBytes: number): Promise<Uint8Array | ArrayBuffer | undefined> {
+  const declared = request.headers.get("content-length");
+  if (declared === null) return readAtMost(request.body, maxBytes);
+  return Number(declared) > maxBytes ? undefined : request.arrayBuffer();
+}
+
 /** The request's JSON body; an empty one reads as `{}`. */
 export async function readJson(request: Request, maxBytes: number = LIMITS.bodyBytes): Promise<unknown> {
-  const declared = Number(request.headers.get("content-length"));
-  const bytes = declared > maxBytes ? undefined : await readAtMost(request.body, maxBytes);
+  const bytes = await readBody(request, maxBytes);
   if (!bytes) refuse("too_large", `A body may hold ${maxBytes / 2 ** 20} MB.`, { field: "body" });
   try {
-    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+    const text = utf8.decode(bytes);
     expectNoLongInteger(text);
     return text === "" ? {} : JSON.parse(text);
   } catch (error) {

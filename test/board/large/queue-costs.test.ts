@@ -35,6 +35,7 @@ test.for([
   ["the same", (folder) => `src/m${folder}/**`],
   ["narrower", (folder, n) => `src/m${folder}/file${n}.ts`],
   ["much narrower", (folder, n) => `src/m${folder}/parts/more/file${n}.ts`],
+  ["eight folders deeper", (folder, n) => `src/m${folder}/main/java/com/shop/cart/prices/rules/File${n}.java`],
 ])("an empty claim behind 20 held scopes reads under 2,000 rows, when 200 tasks want %s ones", async ([, scopeOf]) => {
   const small = await emptyClaimBehindScopes(20, scopeOf);
   const large = await emptyClaimBehindScopes(200, scopeOf);

@@ -1,4 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
+import type { Task } from "../../protocol/tasks.ts";
 import type { GateRows, TaskGate } from "../../rules/tasks/waiting.ts";
 import { AWAITED_EFFECTS } from "../effects.ts";
 import { asJson, raw } from "../query.ts";
@@ -60,25 +61,29 @@ const OVERLAPS = `exists (select 1 from json_each(t.scopePrefixes) x, json_each(
 const HELD_PREFIXES = `(select group_concat(' ' || hex(y.value) || '.', '')
   from tasks h indexed by tasks_held_scope cross join json_each(h.scopePrefixes) y where ${HOLDS_A_SCOPE})`;
 
-/** The folder so many levels above a prefix. Each level drops a slash, and then all that is not one. */
-function above(prefix: string, levels: number): string {
-  return levels === 0 ? prefix : `rtrim(rtrim(${above(prefix, levels - 1)}, '/'), replace(${prefix}, '/', ''))`;
-}
+/** The folder above one. It drops a slash, and then all that is not one. */
+const above = (folder: string): string => `rtrim(rtrim(${folder}, '/'), letters)`;
 
-const isHeld = (prefix: string): string => `instr(${HELD_PREFIXES}, ' ' || hex(${prefix}) || '.')`;
+const isHeld = (folder: string): string => `instr(held, ' ' || hex(${folder}) || '.')`;
 
-/** The nearest folders are tried in place, since each level of a recursion counts as several rows read. */
-const NEAR_LEVELS = [1, 2, 3];
+/** So many folders above a prefix are tried in place, since each level of a recursion counts as several rows read. */
+const NEAR_LEVELS = Array.from({ length: 8 }, (_, level) => level + 1);
+const FARTHEST = `up${NEAR_LEVELS.length}`;
+
+/** Each prefix of `t` as `up0`, with the folders above it as `up1` and so on. */
+const OWN_FOLDERS = NEAR_LEVELS.reduce(
+  (below, level) => `select *, ${above(`up${level - 1}`)} up${level} from (${below})`,
+  "select value up0, replace(value, '/', '') letters from json_each(t.scopePrefixes)",
+);
 
 /**
  * Whether the scope of `t` overlaps a held one: a held prefix starts with one of its own, or is a folder above one.
  * Asking `OVERLAPS` of each holder would read the holders once for every task in the queue.
  */
-const SCOPE_IS_HELD = `(exists (select 1 from (select 1 from json_each(t.scopePrefixes) x where instr(${HELD_PREFIXES}, ' ' || hex(x.value))
-    or ${NEAR_LEVELS.map((levels) => isHeld(above("x.value", levels))).join(" or ")}))
-  or exists (select 1 from (with recursive up(prefix) as (select ${above("value", NEAR_LEVELS.length + 1)} from json_each(t.scopePrefixes)
-      union all select ${above("prefix", 1)} from up where prefix != '')
-    select 1 from up where prefix != '' and ${isHeld("prefix")})))`;
+const SCOPE_IS_HELD = `exists (select 1 from (select 1 from (${OWN_FOLDERS}) cross join (select ${HELD_PREFIXES} held)
+  where instr(held, ' ' || hex(up0)) or ${NEAR_LEVELS.map((level) => isHeld(`up${level}`)).join(" or ")}
+    or ${FARTHEST} != '' and exists (select 1 from (with recursive up(folder) as (select ${FARTHEST}
+      union all select ${above("folder")} from up where folder != '') select 1 from up where ${isHeld("folder")}))))`;
 
 const scopeHolders = `select h.id from tasks h indexed by tasks_held_scope where ${HOLDS_A_SCOPE} and ${OVERLAPS}`;
 
@@ -163,10 +168,23 @@ function listed([gate, { rows, columns }]: [string, { rows: string; columns: str
   return `'${gate}', json((select json_group_array(json_object(${fields})) from (${rows} limit ${LISTED_PER_GATE})))`;
 }
 
+const ROUNDS = "json_object('rounds', json_object('retries', t.retries, 'answers', t.answers))";
+
+function blockersAt(gates: Partial<typeof GATES>): string {
+  return `case when t.status in ('queued', 'proposed') then json_object(${Object.entries(gates).map(listed).join(", ")},
+    'activeTasks', case when (select policy ->> 'maxActive' from board) is not null then ${ACTIVE_TASKS} end) else ${ROUNDS} end`;
+}
+
 /** The `Blockers` of the task `t`, as JSON. */
-export const BLOCKERS = `case when t.status in ('queued', 'proposed') then json_object(${Object.entries(GATES).map(listed).join(", ")},
-    'activeTasks', case when (select policy ->> 'maxActive' from board) is not null then ${ACTIVE_TASKS} end)
-  else json_object('rounds', json_object('retries', t.retries, 'answers', t.answers)) end`;
+export const BLOCKERS = blockersAt(GATES);
+const UNSCOPED_BLOCKERS = blockersAt(OTHER_GATES);
+
+/** `BLOCKERS` for tasks that are known to be as shown. It leaves out what cannot hold them, which is most of its text. */
+export function blockersOf(shown: Pick<Task, "status" | "contract">[]): string {
+  const gated = shown.filter(({ status }) => status === "queued" || status === "proposed");
+  if (gated.length === 0) return ROUNDS;
+  return gated.some(({ contract }) => contract.scope.length > 0) ? BLOCKERS : UNSCOPED_BLOCKERS;
+}
 
 const BLOCKED = `coalesce((select max(iif(status in ${OPEN}, 1, 2)) from (${dependency})), exists (${approval}) or exists (${children}))`;
 
