@@ -20,6 +20,13 @@ export interface Tracked<Row> {
   after: Row;
 }
 
+/** The fields that have been replaced. Rules never change a field's value in place. */
+export function changedFields<Row extends object>({ before, after }: Tracked<Row>): Partial<Row> {
+  const changed: Partial<Row> = {};
+  for (const name in after) if (before?.[name] !== after[name]) changed[name] = after[name];
+  return changed;
+}
+
 /** The rows that a decision reads. */
 export interface Family {
   tasks: LoadedTask[];
@@ -145,6 +152,7 @@ export class Draft {
 
   #takeChanges(task: TaskRow): TaskChanges | undefined {
     const previous = this.#logged.get(task.id);
+    if (previous && Object.keys(changedFields({ before: previous, after: task })).length === 0) return undefined;
     this.#logged.set(task.id, { ...task });
     if (!previous) return undefined;
     const before = loggedFields(previous);

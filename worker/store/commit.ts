@@ -1,30 +1,15 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Task } from "../protocol/tasks.ts";
-import type { Draft, Tracked } from "../rules/draft.ts";
-import { EVENTS_TOLD, topicsOfEvents } from "../rules/event-topics.ts";
+import { changedFields, type Draft, type Tracked } from "../rules/draft.ts";
 import type { AllocationRow } from "../rules/model.ts";
 import { unique } from "../rules/values.ts";
 import { mailWrites } from "./mail/notices.ts";
 import { spendWrites } from "./projects/spend.ts";
-import {
-  allOf,
-  asJson,
-  assignments,
-  commas,
-  each,
-  first,
-  insertRows,
-  int,
-  mapQuery,
-  plainRows,
-  type Query,
-  raw,
-} from "./query.ts";
+import { allOf, asJson, assignments, commas, each, insertRows, raw } from "./query.ts";
 import { events } from "./schema/board.ts";
 import { allocations } from "./schema/work.ts";
-import { HEAD, type Session, sessionUnchanged } from "./session.ts";
+import { type Session, sessionUnchanged } from "./session.ts";
 import { commentWrites } from "./tasks/comments.ts";
-import { blockersOf, refreshBlocked } from "./tasks/gates.ts";
+import { refreshBlocked } from "./tasks/gates.ts";
 import { contractsUnchanged } from "./tasks/proposals.ts";
 import { followersSince, followSurvivors } from "./tasks/twins.ts";
 import { gateSeeds, noOpenChildren, type TaskChange, tasksUnchanged, taskWrites } from "./tasks/writes.ts";
@@ -48,12 +33,6 @@ export interface Extras {
 /** A statement that aborts its batch unless every condition holds. */
 export function guard(conditions: (SQL | undefined)[]): SQL[] {
   return conditions.some(Boolean) ? [sql`insert into guards select 1 where (${allOf(...conditions)}) is not 1`] : [];
-}
-
-function changedFields<Row extends object>({ before, after }: Tracked<Row>): Partial<Row> {
-  return Object.fromEntries(
-    Object.entries(after).filter(([name, value]) => before?.[name as keyof Row] !== value),
-  ) as Partial<Row>;
 }
 
 function touched<Row extends object>(rows: Iterable<Tracked<Row>>): Tracked<Row>[] {
@@ -121,49 +100,4 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
     ...guard([noOpenChildren(tasks), ...(extras.ensures ?? [])]),
     ...(extras.afterwards ?? []),
   ];
-}
-
-/** An expression for the blockers of these tasks, by id. */
-export function blockersById(shown: Task[]): SQL {
-  return sql`json((select json_group_object(t.id, json(${raw(blockersOf(shown))}))
-    from tasks t where t.id in (${each(shown.map(({ id }) => id))})))`;
-}
-
-export interface IdempotencyKey {
-  agent: string;
-  key: string;
-  request: string;
-  at: number;
-}
-
-/**
- * Ends a commit. It completes `result` with values that only the batch knows (`fill` maps JSON paths to
- * expressions) and, under an idempotency key and while `when` holds, stores what it returns. `logged` has the
- * topics of the events after `since`.
- */
-export function conclusion(
-  since: number,
-  result: object,
-  fill: Record<string, SQL>,
-  idempotencyRecord?: IdempotencyKey,
-  when: SQL = raw("1"),
-): Query<{ result: object; head: number; logged: string[] } | undefined> {
-  // Some events are made in SQL, so only the log knows them all.
-  const news = sql`${raw(HEAD)} as head, (select json_group_array(json_array(e.taskId, e.type))
-    from (select taskId, type from events where seq > ${since} limit ${EVENTS_TOLD}) e) as logged`;
-  const filled = sql`json_set(${commas([asJson(result), ...Object.entries(fill).map(([path, value]) => sql`${path}, ${value}`)])})`;
-  const statement = idempotencyRecord
-    ? sql`insert into receipts (agent, key, request, at, result) select ${idempotencyRecord.agent}, ${idempotencyRecord.key}, ${idempotencyRecord.request}, ${int(idempotencyRecord.at)}, ${filled}
-        where ${when} returning result, ${news}`
-    : sql`select ${filled} as result, ${news} where ${when}`;
-  return mapQuery(
-    first(plainRows<{ result: string; head: number; logged: string }>(statement)),
-    (row) => row && { result: JSON.parse(row.result), head: row.head, logged: topicsOfEvents(JSON.parse(row.logged)) },
-  );
-}
-
-/** Makes way for a new record, where the old one has expired or only told its caller to wait. */
-export function deleteIdempotencyRecord({ agent, key }: IdempotencyKey, before: number): SQL {
-  return sql`delete from receipts where agent = ${agent} and key = ${key} 
-    and (at <= ${before} or result ->> '$.problem.code' = 'rate_limited')`;
 }

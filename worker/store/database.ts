@@ -1,5 +1,6 @@
 import { isSQLWrapper, SQL, StringChunk } from "drizzle-orm";
 import { SQLiteSyncDialect } from "drizzle-orm/sqlite-core";
+import { unique } from "../rules/values.ts";
 import { classify } from "./failures.ts";
 import type { Queries, Results, Row } from "./query.ts";
 
@@ -35,10 +36,10 @@ export class Database {
     this.#d1 = d1;
   }
 
-  /** Runs the writes, then the named reads. */
+  /** Runs the writes, then the named reads. Reads that share a statement share its rows. */
   async batch<Set extends Queries>(writes: SQL[], reads: Set): Promise<Results<Set>> {
     const named = Object.entries(reads);
-    const sent = named.flatMap(([, query]) => query.sql ?? []);
+    const sent = unique(named.flatMap(([, query]) => query.sql ?? []));
     const statements = [...writes, ...sent].map((statement) => {
       const params: unknown[] = [];
       return this.#d1.prepare(compile(statement, params)).bind(...params);
@@ -48,9 +49,8 @@ export class Database {
       throw classify(error);
     });
     this.sizeBytes = results.at(-1)?.meta.size_after ?? this.sizeBytes;
-    const rows = results.slice(writes.length);
-    return Object.fromEntries(
-      named.map(([name, query]) => [name, query.decode((query.sql && rows.shift()?.results) ?? [])]),
-    ) as Results<Set>;
+    const rowsOf = (statement?: SQL): Row[] =>
+      (statement && results[writes.length + sent.indexOf(statement)]?.results) ?? [];
+    return Object.fromEntries(named.map(([name, query]) => [name, query.decode(rowsOf(query.sql))])) as Results<Set>;
   }
 }

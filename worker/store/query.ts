@@ -95,6 +95,18 @@ export function rowsOf<Value>(table: SQLiteTable, statement: SQL): Query<Value[]
   return { sql: statement, decode: (rows) => rows.map((row) => decodeRow(table, row) as Value) };
 }
 
+/** A row of a table as one JSON value, so that it can ride in another's statement, and the way back. */
+export function packed<Value>(table: SQLiteTable): { expression: string; unpack: (text: string) => Value } {
+  const names = Object.keys(getTableColumns(table));
+  return {
+    expression: `json_array(${names.join(", ")})`,
+    unpack(text) {
+      const values: unknown[] = JSON.parse(text);
+      return decodeRow(table, Object.fromEntries(names.map((name, index) => [name, values[index]]))) as Value;
+    },
+  };
+}
+
 export function mapQuery<From, To>(query: Query<From>, map: (value: From) => To): Query<To> {
   return { sql: query.sql, decode: (rows) => map(query.decode(rows)) };
 }

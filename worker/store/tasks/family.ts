@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { AllocationRow, LoadedTask } from "../../rules/model.ts";
 import { AWAITED_EFFECTS } from "../effects.ts";
-import { each, mapQuery, type Query, raw, rowsOf } from "../query.ts";
+import { each, mapQuery, packed, plainRows, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import { allocations } from "../schema/work.ts";
 import { openChildren, withLineage } from "./graph.ts";
@@ -12,15 +12,21 @@ const SURROUNDINGS = `exists (${openChildren("t")}) as hasOpenChildren, (select 
   (select settings from projects where name = t.project) as projectSettings,
   (select count(*) from effects e indexed by effects_unsettled where e.taskId = t.id and e.onceKey is not null and e.happened is null) as unsettledEffects`;
 
-/** The tasks whose ids `seeds` yields, their lineage, the live allocations of all those, and allocation `also`. */
-export function family(seeds: SQL, also: SQL = raw("null")): FamilyQueries {
-  const ids = withLineage(seeds);
-  const loaded = rowsOf<LoadedTask>(
-    tasks,
-    sql`select t.*, ${raw(SURROUNDINGS)} from (${ids}) f cross join tasks t on t.id = f.id`,
-  );
+const ALLOCATION = packed<AllocationRow>(allocations);
+const LIVE = `(select ${ALLOCATION.expression} from allocations indexed by allocations_one_holder where taskId = t.id and endedAt is null)`;
+
+/**
+ * The tasks whose ids `seeds` yields, their lineage, the live allocations of all those, and allocation `also`, which
+ * must be of one of them. It is one statement.
+ */
+export function family(seeds: SQL, also?: SQL): FamilyQueries {
+  const ended = also
+    ? sql`(select ${raw(ALLOCATION.expression)} from allocations where id = ${also} and +taskId = t.id and endedAt is not null)`
+    : raw("null");
+  const statement = sql`select t.*, ${raw(SURROUNDINGS)}, ${raw(LIVE)} as liveAllocation, ${ended} as endedAllocation
+    from (${withLineage(seeds)}) f cross join tasks t on t.id = f.id`;
   return {
-    tasks: mapQuery(loaded, (rows) =>
+    tasks: mapQuery(rowsOf<LoadedTask>(tasks, statement), (rows) =>
       rows.map((task) =>
         Object.assign(task, {
           projectSettings: task.projectSettings ? JSON.parse(String(task.projectSettings)) : undefined,
@@ -28,10 +34,11 @@ export function family(seeds: SQL, also: SQL = raw("null")): FamilyQueries {
         }),
       ),
     ),
-    allocations: rowsOf(
-      allocations,
-      sql`select l.* from (${ids}) f cross join allocations l indexed by allocations_one_holder on l.taskId = f.id and l.endedAt is null
-        union all select * from allocations where id = ${also} and endedAt is not null order by id`,
+    allocations: mapQuery(plainRows<Record<"liveAllocation" | "endedAllocation", string | null>>(statement), (rows) =>
+      rows
+        .flatMap(({ liveAllocation, endedAllocation }) => [liveAllocation, endedAllocation])
+        .flatMap((text) => (text === null ? [] : ALLOCATION.unpack(text)))
+        .sort((a, b) => a.id - b.id),
     ),
   };
 }
