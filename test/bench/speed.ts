@@ -1,12 +1,12 @@
 import { cpus } from "node:os";
-import { cpu } from "./cpu.ts";
+import { cold, cpu } from "./cpu.ts";
 import { throughput, wake } from "./crowds.ts";
 import { proposals, rows } from "./growth.ts";
 import { latency } from "./latency.ts";
 import { memory } from "./memory.ts";
 import { peers } from "./peers/peers.ts";
 
-const PARTS = { latency, throughput, wake, rows, proposals, cpu, memory, peers };
+const PARTS = { latency, throughput, wake, rows, proposals, cpu, cold, memory, peers };
 // It installs other systems, so it runs only when it is named.
 const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "peers");
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : BY_DEFAULT;

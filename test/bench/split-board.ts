@@ -22,7 +22,12 @@ const DB = {
   prepare: (sql) => ({ bind: (...params) => [sql, params] }),
   batch: async (all) => (await fetch("${databaseUrl}", { method: "POST", body: JSON.stringify(all) })).json(),
 };
-export default { fetch: (request, env, execution) => worker.fetch(request, { ...env, DB }, execution) };`;
+export default {
+  async fetch(request, env, execution) {
+    if (request.url.endsWith("/rig/floor")) return Response.json([await request.json(), await DB.batch([["select 1", []]])]);
+    return worker.fetch(request, { ...env, DB }, execution);
+  },
+};`;
 
 function serve(dataDir, contents) {
   const options = miniflareOptions(0, dataDir, { MUSTER_ADMIN_TOKEN: ADMIN_TOKEN });
@@ -34,13 +39,10 @@ function serve(dataDir, contents) {
 
 const children = () => readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").trim().split(" ");
 
-/** A board whose Worker has a workerd process to itself, so that its CPU time can be read apart from D1's. */
-export async function startSplitBoard() {
-  const folder = mkdtempSync(join(tmpdir(), "muster-bench-"));
-  const database = serve(join(folder, "database"), DATABASE);
-  await migrate(await database.getD1Database("DB"));
+/** A Worker in a workerd process of its own, so that its CPU time can be read apart from D1's. */
+async function startWorker(dataDir, databaseUrl) {
   const others = children();
-  const worker = serve(join(folder, "worker"), front(await database.ready));
+  const worker = serve(dataDir, front(databaseUrl));
   const url = (await worker.ready).origin;
   const threads = `/proc/${children().find((pid) => !others.includes(pid))}/task`;
   const nanoseconds = (thread) => Number.parseInt(readFileSync(`${threads}/${thread}/schedstat`, "utf8"), 10);
@@ -48,9 +50,22 @@ export async function startSplitBoard() {
     url,
     adminToken: ADMIN_TOKEN,
     cpuMs: () => readdirSync(threads).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6,
-    async stop() {
-      await Promise.all([worker.dispose(), database.dispose()]);
-      rmSync(folder, { recursive: true, force: true });
-    },
+    stop: () => worker.dispose(),
   };
+}
+
+/** Runs `measure` on an empty database. Each call of the function that it is given lends out a new Worker in front of that. */
+export async function withSplitBoard(measure) {
+  const folder = mkdtempSync(join(tmpdir(), "muster-bench-"));
+  const database = serve(join(folder, "database"), DATABASE);
+  try {
+    await migrate(await database.getD1Database("DB"));
+    return await measure(async (use) => {
+      const worker = await startWorker(join(folder, "worker"), await database.ready);
+      return use(worker).finally(worker.stop);
+    });
+  } finally {
+    await database.dispose();
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

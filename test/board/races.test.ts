@@ -182,3 +182,39 @@ test("a reply shows its task as the commit found it, even when the commit leaves
   board.beforeCommit(() => board.admin.reportFact({ key: "ci", value: "green" }));
   expect((await verifier.release({ id })).task.verification.checks[0].result).toBe("pass");
 });
+
+test("a task that stood alone when its submit was read still frees a dependent that came meanwhile", async () => {
+  const board = await interruptibleBoard({ allowSelfAttested: true });
+  const worker = await board.agent("worker");
+  const first = await board.add("First", { checks: [{ kind: "state", key: "ok", value: true }] });
+  const id = await take(worker, first);
+  let second;
+  board.beforeCommit(async () => (second = await board.add("Second", { dependsOn: [first] })));
+  expect((await worker.submit({ id, step: { set: { ok: true } } })).task.status).toBe("done");
+  expect((await worker.claim()).allocation?.taskId).toBe(second);
+});
+
+test("a task that stood alone when its submit was read is not done over a child that came meanwhile", async () => {
+  const board = await interruptibleBoard({ allowSelfAttested: true });
+  const worker = await board.agent("worker");
+  const parent = await board.add("Goal", { checks: [{ kind: "state", key: "ok", value: true }] });
+  const id = await take(worker, parent);
+  board.beforeCommit(() => board.add("Part", { parent }));
+  await worker.submit({ id, step: { set: { ok: true } } });
+  expect([(await board.task(parent)).status, await board.gates(parent)]).toEqual(["queued", ["children"]]);
+});
+
+test("proposals that read the same next id each get their own, and the later sees the earlier", async () => {
+  const board = await interruptibleBoard();
+  let first;
+  board.beforeCommit(async () => (first = await board.add("Mend the login form")));
+  const { task, similar } = await board.admin.propose({ title: "Mend the login form again today" });
+  expect([first, task.id, similar.map(({ id }) => id)]).toEqual([1, 2, [1]]);
+});
+
+test("a proposal cannot depend on the id that it is about to get", async () => {
+  const { admin } = await newBoard();
+  const tasks = [{ title: "One" }, { title: "Two", dependsOn: [1] }];
+  expect((await refusal(admin.plan({ tasks }))).field).toBe("tasks.1.dependsOn");
+  expect((await admin.propose({ title: "One" })).task.id).toBe(1);
+});

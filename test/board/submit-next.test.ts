@@ -77,7 +77,7 @@ test("a replay gives the same next task while it is held, and none after", async
   expect(Object.keys(await submit())).toEqual(["task", "checks", "unread"]);
 });
 
-test("in the SDK's loop a task of one step takes five round trips from proposal to done", async () => {
+test("in the SDK's loop a task of one step takes four round trips from proposal to done", async () => {
   const board = await meteredBoard({ policy: { allowSelfAttested: true } });
   const worker = await board.agent("worker");
   const tripsFor = async (tasks) => {
@@ -86,7 +86,7 @@ test("in the SDK's loop a task of one step takes five round trips from proposal 
     await worker.work((job) => job.lastStep(step), { exitWhenIdle: true });
     return board.cost().trips;
   };
-  expect((await tripsFor(4)) - (await tripsFor(1))).toBe(3 * 5);
+  expect((await tripsFor(4)) - (await tripsFor(1))).toBe(3 * 4);
   expect((await board.admin.listTasks({ status: "done" })).tasks).toHaveLength(5);
 });
 

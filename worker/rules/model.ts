@@ -99,6 +99,8 @@ export interface TaskRow {
 /** A task with what rules need to know of its surroundings. */
 export interface LoadedTask extends TaskRow {
   hasOpenChildren: boolean;
+  /** It was loaded with no parent, child, duplicate or dependent. */
+  standsAlone?: boolean;
   projectSettings?: ProjectSettings;
   unsettledEffects: number;
   /** Other tasks' unsettled effects, under whose keys it was refused. */

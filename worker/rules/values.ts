@@ -1,8 +1,16 @@
 import { hash } from "node:crypto";
 import { canonical } from "../protocol/canonical.ts";
 
+const utf8 = new TextEncoder();
+
+/** Such a value is the same as nothing but itself. */
+function isPlain(value: unknown): boolean {
+  return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+}
+
 export function same(a: unknown, b: unknown): boolean {
-  return a === b || canonical(a) === canonical(b);
+  if (a === b) return true;
+  return !isPlain(a) && !isPlain(b) && canonical(a) === canonical(b);
 }
 
 export function sha256(text: string): string {
@@ -28,7 +36,7 @@ export function clip(text: string, max: number): string {
 }
 
 export function byteLength(value: unknown): number {
-  return new TextEncoder().encode(JSON.stringify(value)).length;
+  return utf8.encode(JSON.stringify(value)).length;
 }
 
 export function iso(ms: number): string;

@@ -12,7 +12,7 @@ import { commentWrites } from "./tasks/comments.ts";
 import { refreshBlocked } from "./tasks/gates.ts";
 import { contractsUnchanged } from "./tasks/proposals.ts";
 import { followersSince, followSurvivors } from "./tasks/twins.ts";
-import { gateSeeds, noOpenChildren, type TaskChange, tasksUnchanged, taskWrites } from "./tasks/writes.ts";
+import { gateSeeds, noOpenChildren, stillAlone, type TaskChange, tasksUnchanged, taskWrites } from "./tasks/writes.ts";
 
 /** What a commit needs besides its draft. */
 export interface Extras {
@@ -68,7 +68,9 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
   const merged = tasks.filter(
     ({ before, after }) => before && after.duplicateOf !== before.duplicateOf && after.duplicateOf !== null,
   );
-  const { own, spread } = gateSeeds(tasks);
+  const alone = stillAlone(tasks);
+  const linked = alone ? [] : tasks;
+  const { own, spread } = gateSeeds(linked);
   const moved = [each(spread), extras.closed, merged.length > 0 && followersSince(session.head)];
   const spreadSeeds = sql.join(
     moved.flatMap((ids) => (ids ? sql`select * from (${ids})` : [])),
@@ -78,6 +80,7 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
     ...guard([
       sessionUnchanged(session),
       tasksUnchanged(unique([...tasks, ...relied])),
+      alone,
       inheritanceUnchanged(draft, tasks),
       allocationsUnchanged(held ? [held, ...leases] : leases),
       ...(extras.requires ?? []),
@@ -97,7 +100,7 @@ export function commitStatements(draft: Draft, session: Session, extras: Extras,
     ...spendWrites(draft),
     ...(extras.writes ?? []),
     ...(own.length + spread.length > 0 || extras.closed ? [refreshBlocked(each(own), spreadSeeds)] : []),
-    ...guard([noOpenChildren(tasks), ...(extras.ensures ?? [])]),
+    ...guard([noOpenChildren(linked), ...(extras.ensures ?? [])]),
     ...(extras.afterwards ?? []),
   ];
 }

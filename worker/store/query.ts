@@ -81,11 +81,21 @@ export function allOf(...conditions: (SQL | false | undefined)[]): SQL {
     : raw("1");
 }
 
+const encodedColumns = new Map<SQLiteTable, [string, Column][]>();
+
+/** The columns whose values are not stored as they are. */
+function encodedIn(table: SQLiteTable): [string, Column][] {
+  const columns =
+    encodedColumns.get(table) ??
+    Object.entries(getTableColumns(table)).filter(([, { dataType }]) => dataType !== "string" && dataType !== "number");
+  encodedColumns.set(table, columns);
+  return columns;
+}
+
 function decodeRow(table: SQLiteTable, row: Row): Row {
-  const columns = getTableColumns(table);
-  for (const name in row) {
-    const column = columns[name];
-    if (column && row[name] !== null) row[name] = column.mapFromDriverValue(row[name]);
+  for (const [name, column] of encodedIn(table)) {
+    const value = row[name];
+    if (value !== null && value !== undefined) row[name] = column.mapFromDriverValue(value);
   }
   return row;
 }

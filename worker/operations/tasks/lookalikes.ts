@@ -1,6 +1,6 @@
 import type { SQL } from "drizzle-orm";
 import type { Similar } from "../../protocol/tasks.ts";
-import { titleKey } from "../../rules/tasks/identity.ts";
+import { sameTitle } from "../../rules/tasks/identity.ts";
 import { type Profile, profile, rank } from "../../rules/tasks/lookalikes.ts";
 import type { Wording } from "../../rules/tasks/terms.ts";
 import { same } from "../../rules/values.ts";
@@ -40,14 +40,14 @@ export class LookalikeSearch {
           const keysAgree = task.dedupKey === null || other.dedupKey === null || task.dedupKey === other.dedupKey;
           const strong = alike && same(task.input, other.input);
           // The gate finds equal titles by itself.
-          const sameTitle = titleKey(task) === titleKey(other);
-          if (strong && !sameTitle) pairs.push([task.id, other.id]);
+          const namesake = sameTitle(task, other);
+          if (strong && !namesake) pairs.push([task.id, other.id]);
           return {
             id: other.id,
             title: other.title,
             score,
             status: other.status,
-            strong: keysAgree && (strong || sameTitle),
+            strong: keysAgree && (strong || namesake),
           };
         }),
     );

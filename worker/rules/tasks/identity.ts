@@ -1,7 +1,7 @@
 import type { Json } from "../../protocol/common.ts";
 import { scopePrefix } from "../../protocol/scope.ts";
 import type { TaskRow } from "../model.ts";
-import { fingerprint, unique } from "../values.ts";
+import { fingerprint, same, unique } from "../values.ts";
 import { checkKey } from "../work/checks.ts";
 import { type Wording, withoutRetryMark } from "./terms.ts";
 
@@ -15,9 +15,20 @@ function distinguish(value: unknown, ...marks: Json[]): unknown {
   return marks.some((mark) => mark !== null) ? { value, marks } : value;
 }
 
+type Titled = Pick<TaskRow, "title" | "project" | "input">;
+
+function bareTitle(task: Titled): unknown {
+  return distinguish(withoutRetryMark(fold(task.title)), task.project, task.input);
+}
+
 /** Equal for tasks with the same title, project and input, which are strong look-alikes. So is "TITLE (try 2)". */
-export function titleKey(task: Pick<TaskRow, "title" | "project" | "input">): string {
-  return fingerprint(distinguish(withoutRetryMark(fold(task.title)), task.project, task.input));
+export function titleKey(task: Titled): string {
+  return fingerprint(bareTitle(task));
+}
+
+/** Whether their `titleKey`s are equal, without the cost of hashing. */
+export function sameTitle(one: Titled, other: Titled): boolean {
+  return same(bareTitle(one), bareTitle(other));
 }
 
 export function sameWording(one: Wording, other: Wording): boolean {

@@ -4,12 +4,12 @@ import { AWAITED_EFFECTS } from "../effects.ts";
 import { each, mapQuery, packed, plainRows, type Query, raw, rowsOf } from "../query.ts";
 import { tasks } from "../schema/tasks.ts";
 import { allocations } from "../schema/work.ts";
-import { openChildren, withLineage } from "./graph.ts";
+import { openChildren, STANDS_ALONE, withLineage } from "./graph.ts";
 
 export type FamilyQueries = { tasks: Query<LoadedTask[]>; allocations: Query<AllocationRow[]> };
 
 const SURROUNDINGS = `exists (${openChildren("t")}) as hasOpenChildren, (select count(*) from (${AWAITED_EFFECTS})) as awaitedEffects,
-  (select settings from projects where name = t.project) as projectSettings,
+  ${STANDS_ALONE} as standsAlone, (select settings from projects where name = t.project) as projectSettings,
   (select count(*) from effects e indexed by effects_unsettled where e.taskId = t.id and e.onceKey is not null and e.happened is null) as unsettledEffects`;
 
 const ALLOCATION = packed<AllocationRow>(allocations);
@@ -31,6 +31,7 @@ export function family(seeds: SQL, also?: SQL): FamilyQueries {
         Object.assign(task, {
           projectSettings: task.projectSettings ? JSON.parse(String(task.projectSettings)) : undefined,
           hasOpenChildren: Boolean(task.hasOpenChildren),
+          standsAlone: Boolean(task.standsAlone),
         }),
       ),
     ),

@@ -30,6 +30,10 @@ export function openChildren(t: string): string {
     where c.parent = ${t}.id and c.status in ('proposed', 'queued', 'active', 'verifying', 'escalated', 'duplicate') and +s.status in ${OPEN}`;
 }
 
+/** True when the fate of the task `t` can change no other task's gates. */
+export const STANDS_ALONE = `(t.parent is null and not exists (select 1 from tasks c where c.parent = t.id)
+  and not exists (select 1 from tasks m where m.duplicateOf = t.id) and not exists (select 1 from dependencies where dependsOn = t.id))`;
+
 /** The ids that `seeds` yields, with their ancestors and origins. */
 export function withLineage(seeds: SQL): SQL {
   return sql`with recursive seed(id) as (${seeds}), up(id) as (select id from seed

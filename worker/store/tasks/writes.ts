@@ -11,7 +11,7 @@ import { pendingForVerifier } from "../../rules/work/verification.ts";
 import { ensureProjects } from "../projects/settings.ts";
 import { asJson, assignments, commas, each, insertRows, raw } from "../query.ts";
 import { dependencies, tasks } from "../schema/tasks.ts";
-import { openChildren } from "./graph.ts";
+import { openChildren, STANDS_ALONE } from "./graph.ts";
 import { indexWrites } from "./search.ts";
 
 type Columns = Partial<typeof tasks.$inferInsert>;
@@ -121,6 +121,19 @@ export function noOpenChildren(changes: TaskChange[]): SQL | undefined {
   );
   if (closing.length === 0) return undefined;
   return sql`not exists (select 1 from tasks t where t.id in (${each(closing.map(({ after }) => after.id))}) and exists (${raw(openChildren("t"))}))`;
+}
+
+/**
+ * If all that a commit does is to submit or finish a task that stood alone, the condition that it still does. That spares
+ * the commit the two statements which look after other tasks.
+ */
+export function stillAlone([change, ...others]: TaskChange[]): SQL | undefined {
+  if (!change?.before?.standsAlone || others.length > 0) return undefined;
+  const { before, after } = change;
+  const ends = after.status !== before.status && (after.status === "done" || after.status === "verifying");
+  return ends && after.parent === null
+    ? sql`(select ${raw(STANDS_ALONE)} from tasks t where t.id = ${after.id})`
+    : undefined;
 }
 
 /** Whose `blocked` these changes may have moved: see `refreshBlocked`. */
