@@ -1,6 +1,7 @@
 // An import goes down a list only. Within a line it goes from the earlier to the later.
 const WORKER = [
   "index.ts",
+  "rehearsal.ts",
   ...["transport/", "doorbell/"],
   "services.ts",
   "dispatch.ts",

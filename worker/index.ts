@@ -1,12 +1,21 @@
 import { sweepOnTimer } from "./operations/sweep/sweep.ts";
+import { rehearseRecording } from "./rehearsal.ts";
 import type { Env } from "./runtime/environment.ts";
 import { servicesFor } from "./services.ts";
 import { createApp } from "./transport/app.ts";
 
 export { Doorbell } from "./doorbell/doorbell.ts";
 
+/** The build defines it. Tests that load the source have none. */
+declare const RECORDING_JSON: string | undefined;
+
+const app = createApp();
+// Hono would build its router during the first request.
+app.router.match("GET", "/");
+if (typeof RECORDING_JSON === "string") await rehearseRecording(JSON.parse(RECORDING_JSON));
+
 export default {
-  fetch: createApp().fetch,
+  fetch: app.fetch,
   async scheduled(_controller, env, execution): Promise<void> {
     await sweepOnTimer(servicesFor(env, execution));
   },

@@ -17,6 +17,7 @@ export function servicesFor(env: Env, execution: Pick<ExecutionContext, "waitUnt
       wait: (interest, timeoutMs) => doorbell().wait(interest, timeoutMs),
     },
     now: Date.now,
+    randomId: () => crypto.randomUUID(),
     fetch: (url, init) => fetch(url, init),
     defer: (work) => execution.waitUntil(work),
   };

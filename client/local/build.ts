@@ -5,6 +5,7 @@ import { packageRoot } from "../common/paths.ts";
 import { buildConsole } from "./build-console.ts";
 import { buildSdk } from "./build-sdk.ts";
 import { precompute } from "./precompute.ts";
+import { recordRehearsal } from "./record-rehearsal.ts";
 
 const root = packageRoot();
 const common: BuildOptions = {
@@ -29,6 +30,7 @@ await Promise.all([
     conditions: ["workerd", "worker"],
     external: ["cloudflare:*", "node:*"],
     plugins: [precompute(/transport[\\/]descriptions\.ts$/)],
+    define: { RECORDING_JSON: JSON.stringify(await recordRehearsal(root)) },
     // Less to parse as an isolate starts. Names stay, for stack traces.
     minifyWhitespace: true,
   }),

@@ -3,19 +3,9 @@ import { join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { readIfPresent } from "../common/private-files.ts";
 import { UserError } from "../common/user-error.ts";
+import { openSqlite } from "./sqlite.ts";
 
 const SQLITE_BUSY = 5;
-
-/** Node 22 warns, as it loads the module, that SQLite is experimental. A user can do nothing about that. */
-function openQuietly(path: string): DatabaseSync {
-  const { emitWarning } = process;
-  process.emitWarning = () => undefined;
-  try {
-    return new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path);
-  } finally {
-    process.emitWarning = emitWarning;
-  }
-}
 
 /**
  * Takes a data folder for this process, and returns the function that gives it back. SQLite is here only as Node's
@@ -26,7 +16,7 @@ export function lockFolder(folder: string): () => void {
   let lock: DatabaseSync | undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    lock = openQuietly(join(folder, "server.lock"));
+    lock = openSqlite(join(folder, "server.lock"));
     lock.exec("pragma journal_mode = memory; begin immediate");
     writeFileSync(pidPath, String(process.pid));
   } catch (error) {

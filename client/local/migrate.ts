@@ -5,12 +5,13 @@ import { packageRoot } from "../common/paths.ts";
 
 export type LocalDatabase = Awaited<ReturnType<Miniflare["getD1Database"]>>;
 
+export const MIGRATIONS_TABLE =
+  "create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)";
+
 /** Applies the migrations that the database lacks, each whole or not at all, keeping wrangler's record of them. */
 export async function migrate(db: LocalDatabase): Promise<void> {
   const folder = join(packageRoot(), "migrations");
-  await db.exec(
-    "create table if not exists d1_migrations (id integer primary key autoincrement, name text unique, applied_at timestamp default current_timestamp not null)",
-  );
+  await db.exec(MIGRATIONS_TABLE);
   const applied = (await db.prepare("select name from d1_migrations").raw<[string]>()).flat();
   for (const name of readdirSync(folder)
     .filter((file) => file.endsWith(".sql") && !applied.includes(file))

@@ -46,7 +46,7 @@ export class Call {
     this.options = options;
     this.db = db;
     this.fetches = fetches;
-    this.id = options.callId || crypto.randomUUID();
+    this.id = options.callId || services.randomId();
   }
 
   /** The board acting by itself, within this request's budget of round trips. */

@@ -29,6 +29,7 @@ export interface Services {
   db: D1Database;
   bell: Bell;
   now: () => number;
+  randomId: () => string;
   fetch: (url: string, init: RequestInit) => Promise<Response>;
   /** Hears who made this request, and what it asked for if it is a claim. A timer has no caller. */
   noteCaller?: (caller: { name: string; role: Role }, ask?: Ask) => void;

@@ -43,7 +43,7 @@ export function describeClaim(ctx: Context, filter: ClaimFilter, input: Input<"c
     kind: role === "worker" ? "work" : "verification",
     leaseMs,
     firstLeaseMs: input.confirm ? Math.min(leaseMs, CONFIRM_SECONDS * 1000) : leaseMs,
-    nonce: crypto.randomUUID(),
+    nonce: ctx.services.randomId(),
     supervised: input.supervised ?? false,
     unseen: ctx.call.hasWaited || input.confirm === true,
   };

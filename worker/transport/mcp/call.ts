@@ -14,7 +14,7 @@ export interface Exchange {
   services: Services;
   limiter: RateLimiter;
   credential: Credential;
-  signal: AbortSignal;
+  signal?: AbortSignal;
 }
 
 /** Runs a tool. A refusal becomes a result that the model reads, not a protocol error that it may never see. */

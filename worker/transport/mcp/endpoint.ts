@@ -36,7 +36,7 @@ async function answer(server: Server, request: Request, parsedBody: unknown): Pr
 }
 
 /** The low-level server, since the high-level one would convert every tool's schema for each request. */
-function newServer(role?: Role): Server {
+export function newServer(role?: Role): Server {
   const server = new Server(IDENTITY, { capabilities: { tools: {} }, instructions: role && instructionsFor(role) });
   if (role) server.setRequestHandler("tools/list", () => ({ tools: toolsFor(role) }));
   return server;
