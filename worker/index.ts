@@ -1,5 +1,5 @@
 import { sweepOnTimer } from "./operations/sweep/sweep.ts";
-import { rehearseRecording } from "./rehearsal.ts";
+import { warmUp } from "./rehearsal.ts";
 import type { Env } from "./runtime/environment.ts";
 import { servicesFor } from "./services.ts";
 import { createApp } from "./transport/app.ts";
@@ -10,9 +10,7 @@ export { Doorbell } from "./doorbell/doorbell.ts";
 declare const RECORDING_JSON: string | undefined;
 
 const app = createApp();
-// Hono would build its router during the first request.
-app.router.match("GET", "/");
-if (typeof RECORDING_JSON === "string") await rehearseRecording(JSON.parse(RECORDING_JSON));
+if (typeof RECORDING_JSON === "string") await warmUp(app, JSON.parse(RECORDING_JSON));
 
 export default {
   fetch: app.fetch,

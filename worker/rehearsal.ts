@@ -1,12 +1,14 @@
 // V8 compiles a function when it is first called, which would take an isolate's first request far past the Free plan's
 // 10 ms of CPU. Start-up may take a second, so the Worker runs its everyday calls then, on answers that the build recorded.
 import { execute } from "./dispatch.ts";
-import type { Input, OperationName, Output } from "./protocol/table.ts";
+import { type Input, type OperationName, type Output, operations } from "./protocol/table.ts";
 import { NOBODY } from "./rules/presence.ts";
 import { credentialFor } from "./runtime/credentials.ts";
 import type { Env, Services } from "./runtime/environment.ts";
 import { RateLimiter } from "./runtime/rate-limit.ts";
 import type { Credential } from "./store/session.ts";
+import type { App } from "./transport/app.ts";
+import { gatherInput } from "./transport/input.ts";
 import type { Exchange } from "./transport/mcp/call.ts";
 import { rehearseMcp } from "./transport/mcp/rehearsal.ts";
 
@@ -87,11 +89,20 @@ export async function rehearse(db: D1Database, { worker, verifier }: Cast): Prom
   await call(ADMIN_TOKEN, "sweep", {});
 }
 
+/** Start-up can make no body, so a preflight stands for a request. It also has Hono build its router. */
+async function rehearseHttp(app: App): Promise<void> {
+  const headers = { origin: "https://page.invalid", authorization: "Bearer none", "content-length": "0" };
+  const request = new Request("https://board.invalid/v1/allocations/1/steps", { method: "OPTIONS", headers });
+  await app.fetch(request);
+  await gatherInput(operations.step, request, { id: "1" });
+}
+
 /** Rehearses on a database that only plays back what the build's answered, whoever asks. */
-export function rehearseRecording(batches: Recording): Promise<void> {
+export async function warmUp(app: App, batches: Recording): Promise<void> {
   const db = {
     prepare: () => ({ bind: () => undefined }),
     batch: async () => batches.shift()?.map((results) => ({ results, meta: {} })),
   };
-  return rehearse(db as unknown as D1Database, { worker: "worker", verifier: "verifier" });
+  await rehearse(db as unknown as D1Database, { worker: "worker", verifier: "verifier" });
+  await rehearseHttp(app);
 }

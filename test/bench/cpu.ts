@@ -82,7 +82,7 @@ async function measure({ url, adminToken, cpuMs }) {
   }
 }
 
-/** Each call is the first that its isolate answers. Only workerd's own handling of requests has been warmed. */
+/** Each call is the first that its isolate answers. Only workerd itself is warm, and the doorbell is running. */
 async function measureFirstCalls(withWorker) {
   const text = prose(6);
   const proposal = () => ({ title: text.title(), checks: CHECKS });

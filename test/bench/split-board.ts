@@ -24,8 +24,9 @@ const DB = {
 };
 export default {
   async fetch(request, env, execution) {
-    if (request.url.endsWith("/rig/floor")) return Response.json([await request.json(), await DB.batch([["select 1", []]])]);
-    return worker.fetch(request, { ...env, DB }, execution);
+    if (!request.url.endsWith("/rig/floor")) return worker.fetch(request, { ...env, DB }, execution);
+    await env.DOORBELL.getByName("board").sight({ agent: "rig", at: Date.now() });
+    return Response.json([await request.json(), await DB.batch([["select 1", []]])]);
   },
 };`;
 

@@ -20,6 +20,8 @@ import { problemOf, problemResponse } from "./problems.ts";
 import { type Exchange, requestCredential, routeSignIn } from "./sign-in.ts";
 
 const JSON_TYPE = "application/json";
+/** It is half a megabyte, so it is encoded once. */
+const OPENAPI_BYTES = new TextEncoder().encode(OPENAPI_JSON) as Uint8Array<ArrayBuffer>;
 
 export type App = Hono<{ Bindings: Env }>;
 
@@ -57,7 +59,7 @@ export function createApp(overrides: Partial<Services> = {}): App {
     await writeCheck.expectWritable(servicesOf(c));
     return c.json(health);
   });
-  app.get("/openapi.json", (c) => c.body(OPENAPI_JSON, 200, { "content-type": JSON_TYPE }));
+  app.get("/openapi.json", (c) => c.body(OPENAPI_BYTES, 200, { "content-type": JSON_TYPE }));
 
   for (const name of OPERATION_NAMES) {
     const operation: Operation = operations[name];

@@ -46,7 +46,7 @@ const ANY_RETRY = `${COUNTED_RETRY}|(?:try )?again|once more`;
 // "Retry" alone is often what a task is about, so it counts only when punctuation sets it off.
 const SET_OFF = `(?:${ANY_RETRY}|retry|redo)`;
 const RETRY_MARK = new RegExp(
-  String.raw`^(?:[(\[]${SET_OFF}[)\]]|${SET_OFF}(?::| [–—-])) |(?: ?[(\[]${SET_OFF}[)\]]|(?:[:,]| [–—-]) ${SET_OFF}| (?:${ANY_RETRY}))$`,
+  String.raw`^(?:[(\[]${SET_OFF}[)\]]|${SET_OFF}(?::| [\u2013\u2014-])) |(?: ?[(\[]${SET_OFF}[)\]]|(?:[:,]| [\u2013\u2014-]) ${SET_OFF}| (?:${ANY_RETRY}))$`,
   "gi",
 );
 

@@ -24,7 +24,7 @@ export function expectOwnOrigin(request: Request): void {
 }
 
 /** A 2025 client gets plain JSON too: the SDK's default for it is an event stream, which costs more CPU. */
-async function answer(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
+export async function answer(server: Server, request: Request, parsedBody: unknown): Promise<Response> {
   if (!(await isLegacyRequest(request, parsedBody))) {
     // A Worker has no news to push, so it holds no stream open.
     const handler = createMcpHandler(() => server, { legacy: "reject", maxSubscriptions: 0 });

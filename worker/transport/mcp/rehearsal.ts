@@ -1,33 +1,43 @@
-import { InMemoryTransport, isLegacyRequest, type JSONRPCMessage } from "@modelcontextprotocol/server";
+import { InMemoryTransport, type JSONRPCMessage } from "@modelcontextprotocol/server";
 import { callTool, type Exchange } from "./call.ts";
-import { newServer } from "./endpoint.ts";
+import { answer, newServer } from "./endpoint.ts";
 
-const REVISION = "2026-07-28";
+const MODERN = "2026-07-28";
 const ENVELOPE = {
-  "io.modelcontextprotocol/protocolVersion": REVISION,
+  "io.modelcontextprotocol/protocolVersion": MODERN,
   "io.modelcontextprotocol/clientInfo": { name: "rehearsal", version: "1" },
   "io.modelcontextprotocol/clientCapabilities": {},
 };
 
-/** Lists the tools and calls one, as far as that goes without the body of a request, which start-up cannot make. */
+/** Start-up can make no body, and a notification is answered with none. */
+async function notifyOverHttp(revision: string): Promise<void> {
+  const method = "notifications/cancelled";
+  const params = { requestId: 1, ...(revision === MODERN && { _meta: ENVELOPE }) };
+  const headers = {
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+    "mcp-protocol-version": revision,
+    "mcp-method": method,
+  };
+  const request = new Request("https://board.invalid/mcp", { method: "POST", headers });
+  await answer(newServer(), request, { jsonrpc: "2.0", method, params });
+}
+
+/** Lists a worker's tools, calls one, and goes through each revision's transport. */
 export async function rehearseMcp(exchange: Exchange, name: string, input: Record<string, unknown>): Promise<void> {
   const server = newServer("worker");
   server.setRequestHandler("tools/call", ({ params }) => callTool(exchange, params.name, params.arguments));
   const [near, far] = InMemoryTransport.createLinkedPair();
   await server.connect(far);
-  for (const [method, params] of [
-    ["tools/list", {}],
-    ["tools/call", { name, arguments: input }],
-  ] as const) {
-    const message = { jsonrpc: "2.0", id: 1, method, params } as const;
-    const headers = { "content-type": "application/json", "mcp-protocol-version": REVISION, "mcp-method": method };
-    const request = new Request("https://board.invalid/mcp", { method: "POST", headers });
-    await isLegacyRequest(request, { ...message, params: { ...params, _meta: ENVELOPE } });
+  const ask = async (method: string, params: Record<string, unknown>): Promise<void> => {
     const reply = await new Promise<JSONRPCMessage>((resolve) => {
       near.onmessage = resolve;
-      near.send(message);
+      near.send({ jsonrpc: "2.0", id: 1, method, params });
     });
     if (!("result" in reply) || reply.result.isError) throw new Error(`The rehearsal of ${method} failed.`);
-  }
+  };
+  await ask("tools/list", {});
+  await ask("tools/call", { name, arguments: input });
   await server.close();
+  for (const revision of [MODERN, "2025-11-25"]) await notifyOverHttp(revision);
 }
