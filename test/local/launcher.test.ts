@@ -20,6 +20,7 @@ beforeEach(() => {
   write("project/package.json", '{"type":"module"}');
   write("project/package-lock.json", "1");
   write("project/worker/index.ts", "1");
+  write("project/migrations/0000.sql", "1");
   write("project/node_modules/.keep", "");
   write("project/client/local/build.ts", 'console.log("build")');
   write("project/dist/cli/muster.js", "console.log(process.argv.slice(2).join(' ')); process.exit(3)");

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { unlinkScratchClone } from "./git-install.mjs";
 import { requireNode } from "./node.mjs";
 import { runToEnd, stopWithParent } from "./run.mjs";
 import { buildWhenStale, whenStale } from "./stamps.mjs";
@@ -73,17 +74,9 @@ const commands = {
 // Set-up writes to standard error, so that a command's own output can be piped.
 /** @type {import("node:child_process").SpawnOptions} */
 const quietly = { stdio: ["ignore", 2, 2] };
+if (name === "prepare") unlinkScratchClone(root);
 // npm runs `prepare` inside an install of its own, which a second one would pull from under it.
 if (name !== "prepare" || !existsSync(at("node_modules/esbuild"))) {
-  // Without the flag, npm links the global package to its scratch clone, deletes that, and reports success.
-  if (
-    name === "prepare" &&
-    process.env.npm_config_global === "true" &&
-    process.env.npm_config_install_links !== "true"
-  ) {
-    console.error("To install from git, add a flag: npm install --global --install-links URL");
-    process.exit(1);
-  }
   await whenStale(at("node_modules/.muster-stamp"), [at("package-lock.json")], () =>
     // A global install from git hands its own settings down.
     run(

@@ -34,6 +34,8 @@ export async function whenStale(stamp, inputs, make) {
  * @param {() => Promise<void>} build
  */
 export function buildWhenStale(root, build) {
-  const inputs = ["package.json", "package-lock.json", "worker", "client"].map((path) => join(root, path));
+  const inputs = ["package.json", "package-lock.json", "migrations", "worker", "client"].map((path) =>
+    join(root, path),
+  );
   return whenStale(join(root, "dist/.stamp"), inputs, build);
 }
