@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { randomToken } from "../common/admin-token.ts";
 import { musterHome } from "../common/paths.ts";
@@ -11,10 +11,13 @@ import { readIfPresent, writePrivate } from "../common/private-files.ts";
 export class AdminSecret {
   readonly path: string;
   readonly nextPath: string;
+  /** The new token as wrangler reads it. An interrupted run leaves it here, and not among temporary files. */
+  readonly uploadPath: string;
 
   constructor(account: string, board: string) {
     this.path = join(musterHome(), "deployed", encodeURIComponent(account), `${board}.token`);
     this.nextPath = `${this.path}.next`;
+    this.uploadPath = `${this.nextPath}.json`;
   }
 
   get current(): string | undefined {
@@ -29,10 +32,12 @@ export class AdminSecret {
   prepare(): string {
     const token = readIfPresent(this.nextPath)?.trim() ?? randomToken();
     writePrivate(this.nextPath, `${token}\n`);
+    writePrivate(this.uploadPath, JSON.stringify({ MUSTER_ADMIN_TOKEN: token }));
     return token;
   }
 
   confirm(): void {
     renameSync(this.nextPath, this.path);
+    rmSync(this.uploadPath, { force: true });
   }
 }

@@ -1,5 +1,5 @@
 import { withScratchFile } from "../backup/files.ts";
-import { readIfPresent, writePrivate } from "../common/private-files.ts";
+import { readIfPresent } from "../common/private-files.ts";
 import { UserError } from "../common/user-error.ts";
 import { findAccount, findDatabase, findLocation, findSecrets } from "./account.ts";
 import { AdminSecret } from "./admin-secret.ts";
@@ -53,11 +53,9 @@ function deployedUrl(record: string): string {
 }
 
 /** Uploads the code and any new admin token as one version. The token travels in a private file, not in argv. */
-function upload(wrangler: Wrangler, flags: string[], token: string | undefined): Promise<string> {
+function upload(wrangler: Wrangler, flags: string[], secretsFile: string | undefined): Promise<string> {
   return withScratchFile(async (record) => {
-    const secrets = `${record}.secrets`;
-    if (token) writePrivate(secrets, JSON.stringify({ MUSTER_ADMIN_TOKEN: token }));
-    await wrangler.show(["deploy", ...flags, ...(token ? ["--secrets-file", secrets] : [])], {
+    await wrangler.show(["deploy", ...flags, ...(secretsFile ? ["--secrets-file", secretsFile] : [])], {
       WRANGLER_OUTPUT_FILE_PATH: record,
     });
     return deployedUrl(readIfPresent(record) ?? "");
@@ -74,6 +72,7 @@ export async function deploy(options: DeployOptions, context: DeployContext): Pr
   const config = configFor(options.name);
   const [database] = config.d1_databases;
   const account = await findAccount(wrangler, config.account_id ?? process.env.CLOUDFLARE_ACCOUNT_ID, canAsk);
+  wrangler.account = account;
   const secret = new AdminSecret(account, config.name);
   const found = database.database_id ?? (await findDatabase(wrangler, database.database_name));
   const secrets = await findSecrets(wrangler, config.name);
@@ -95,7 +94,7 @@ export async function deploy(options: DeployOptions, context: DeployContext): Pr
     say("Applying migrations");
     await wrangler.show(["d1", "migrations", "apply", "DB", "--remote", "--force", ...flags]);
     say(`Deploying the Worker ${config.name}${newToken ? ", with a new admin token" : ""}`);
-    return upload(wrangler, flags, newToken).catch(async (error: unknown) => {
+    return upload(wrangler, flags, newToken && secret.uploadPath).catch(async (error: unknown) => {
       if (!newToken) throw error;
       // Wrangler sets the cron and the routes after the upload, so the board may be serving with the new token.
       const uploaded =

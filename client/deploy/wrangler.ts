@@ -14,6 +14,8 @@ export interface Outcome {
 export class Wrangler {
   readonly #script: string;
   readonly #stdio: "inherit" | "ignore";
+  /** Where later commands act. Those that read no config would otherwise choose for themselves. */
+  account: string | undefined;
 
   constructor(script: string, { quiet = false } = {}) {
     this.#script = script;
@@ -39,7 +41,12 @@ export class Wrangler {
     mkdirSync(cwd, { recursive: true, mode: 0o700 });
     const child = spawn(process.execPath, [this.#script, ...args], {
       cwd,
-      env: { ...process.env, ...(stdio === "pipe" && { FORCE_COLOR: "0", WRANGLER_LOG: "log" }), ...env },
+      env: {
+        ...process.env,
+        ...(this.account && { CLOUDFLARE_ACCOUNT_ID: this.account }),
+        ...(stdio === "pipe" && { FORCE_COLOR: "0", WRANGLER_LOG: "log" }),
+        ...env,
+      },
       stdio: [stdio === "pipe" ? "ignore" : stdio, stdio, stdio],
     });
     const output = { stdout: "", stderr: "" };

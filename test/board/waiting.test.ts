@@ -91,3 +91,17 @@ test.for([20, 200])("five steps wake none of %i watchers of another task, whose 
   await take(await board.agent("worker"), taskId);
   for (const { events } of await Promise.all(watchers)) expect(events[0].type).toBe("allocation.granted");
 });
+
+test.for([{}, { type: "task.proposed" }])("a project's watcher of %o sleeps through other projects", async (filter) => {
+  const board = await ringingBoard();
+  const { head: after } = await board.admin.listEvents();
+  await board.settle();
+  const watcher = board.admin.listEvents({ ...filter, project: "shop", after, waitSeconds: 50 });
+  await board.waiting(1);
+  await board.add("Elsewhere", { project: "blog" });
+  await board.add("Nowhere");
+  await board.settle();
+  expect(board.waits.woken).toBe(0);
+  const taskId = await board.add("Here", { project: "shop" });
+  expect((await watcher).events).toMatchObject([{ type: "task.proposed", taskId }]);
+});

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
@@ -95,11 +95,31 @@ test("it passes over a version manager's old Node for a recent one", async () =>
   });
 });
 
-test("it gets Node 24 from conda-forge, once, where micromamba exists", async () => {
+function withMicromamba() {
   const create = `/bin/mkdir -p "$5/bin" && /bin/ln -s "${process.execPath}" "$5/bin/node" && echo "$@" >> "$HOME/created"`;
   write("bin/micromamba", `#!/bin/sh\n[ "$1" = create ] || exit 0\n${create}`);
+}
+
+test("it gets Node 24 from conda-forge, once, where micromamba exists", async () => {
+  withMicromamba();
   for (const _round of [1, 2]) expect((await oldNode(...START)).stdout).toBe("serve --port 9\n");
   expect(readFileSync(at("created"), "utf8")).toMatch(/^create .* -c conda-forge nodejs=24\n$/);
+});
+
+test("the installed command downloads a Node only when a person at a terminal agrees", async () => {
+  withMicromamba();
+  write("terminal.cjs", 'require("node:tty").isatty = () => true;');
+  const answer = (input, ...preload) => {
+    const args = ["--require", "./old-node.cjs", ...preload, MUSTER, "--version"];
+    const env = { HOME: shell.home, PATH: at("bin"), N_PREFIX: shell.home };
+    return startProcess(process.execPath, args, { cwd: shell.home, env, input }).done;
+  };
+  expect(await answer("y\n")).toMatchObject({ code: 1, stderr: expect.not.stringContaining("[y/N]") });
+  const atTerminal = (input) => answer(input, "--require", "./terminal.cjs");
+  expect(await atTerminal("\n")).toMatchObject({ code: 1, stderr: expect.stringContaining("conda-forge? [y/N]") });
+  expect(existsSync(at("created"))).toBe(false);
+  expect(await atTerminal("y\n")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\d+\.\d+\.\d+\n$/) });
+  expect(existsSync(at("created"))).toBe(true);
 });
 
 test("recent enough means 22.19 or later, where TypeScript runs as it is", () => {

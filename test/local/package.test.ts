@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { publint } from "publint";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "../../client/common/paths.ts";
 import { COMPATIBILITY } from "../../client/local/server.ts";
 import { twoNights } from "../night/two-nights.ts";
@@ -39,8 +39,8 @@ async function tarball() {
   return join(copy, filename);
 }
 
-async function gitUrl() {
-  const copy = copySource("repository");
+async function gitUrl(name = "repository") {
+  const copy = copySource(name);
   await run(copy, "git", "init", "-q");
   await run(copy, "git", "add", "-A");
   await run(copy, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "Test");
@@ -204,3 +204,18 @@ describe.each([
     }
   });
 });
+
+test.skipIf(!process.env.TEST_GIT_INSTALL)(
+  "a global install from a git URL leaves a command that serves (set TEST_GIT_INSTALL=1)",
+  { timeout: INSTALL_LIMIT_MS },
+  async () => {
+    const prefix = join(shell.home, "global");
+    const flags = ["--global", "--prefix", prefix, "--prefer-offline", "--no-audit", "--no-fund"];
+    await run(shell.home, "npm", "install", ...flags, await gitUrl("for-global"));
+    const args = ["serve", "--port", "0", "--data", join(prefix, "data")];
+    const server = startProcess(join(prefix, "bin/muster"), args, { cwd: prefix, env: shell.env });
+    onTestFinished(() => (server.child.kill() ? server.done : undefined));
+    const [, url] = await server.until(/Muster is at (\S+)/);
+    expect(await (await fetch(`${url}/healthz`)).json()).toMatchObject({ ok: true });
+  },
+);

@@ -92,6 +92,9 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 account.calls.push(argv.join(" "));
+// Wrangler reads the account from a config only for the commands that are given one.
+if (!["login", "whoami"].includes(name) && process.env.CLOUDFLARE_ACCOUNT_ID === undefined && !values.config)
+  fail("No account was named.");
 if (account.failsBefore === name) fail("A request to the Cloudflare API failed.");
 run(values, positionals);
 if (account.failsAfter === name) fail("The connection was lost.");

@@ -42,7 +42,7 @@ export function conclusion(
   when: SQL = raw("1"),
 ): Query<{ result: object; head: number; logged: string[] } | undefined> {
   // Some events are made in SQL, so only the log knows them all.
-  const news = sql`${raw(HEAD)} as head, (select json_group_array(json_array(e.taskId, e.type))
+  const news = sql`${raw(HEAD)} as head, (select json_group_array(json_array(e.taskId, e.type, (select project from tasks where id = e.taskId)))
     from (select taskId, type from events where seq > ${since} limit ${EVENTS_TOLD}) e) as logged`;
   const [text, paths] = [JSON.stringify(result), Object.keys(fill)];
   const statement = idempotencyRecord

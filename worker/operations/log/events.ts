@@ -51,7 +51,8 @@ export const listEvents: Handler<"listEvents"> = async (ctx, input) => {
 
   const { head } = ctx.session;
   const scannedTo = (type ?? project) !== undefined && taskId === undefined ? end : head;
-  const interest = (taskId ?? type) === undefined ? { events: true } : { topic: eventTopic({ taskId, type }) };
+  const interest =
+    (taskId ?? type ?? project) === undefined ? { events: true } : { topic: eventTopic({ taskId, type, project }) };
   if (events.length === 0 && scannedTo === head) await ctx.waitAndRestart(interest, input.waitSeconds);
   return { events, next: events.length < limit ? scannedTo : (events.at(-1)?.seq as number), head };
 };
