@@ -24,6 +24,9 @@ export async function recordRehearsal(root: string): Promise<string> {
     sqlite.prepare("insert into d1_migrations (name) values (?)").run(name);
   }
 
+  // A migration dates the admin by the clock, which would make each build differ.
+  sqlite.exec("update agents set createdAt = 0");
+
   const batches: object[][][] = [];
   const db = {
     prepare: (sql: string) => ({ bind: (...params: SQLInputValue[]): Statement => [sql, params] }),

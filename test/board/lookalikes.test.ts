@@ -130,3 +130,15 @@ test("a search matches every word, in the title or the outcome, and pages in eit
     found.reverse(),
   );
 });
+
+test("a child and a worker's follow-up are compared with the project that they inherit", async () => {
+  const board = await newBoard();
+  const near = await board.add("Rotate the signing keys", { project: "shop" });
+  const crowd = Array.from({ length: 30 }, (_, n) => ({ title: `Rotate the signing keys soon${n}` }));
+  await board.admin.plan({ tasks: crowd });
+  const parent = await board.add("Audit", { project: "shop" });
+  const worker = await board.agent("worker");
+  await take(worker, parent, { project: "shop" });
+  expect(ids((await worker.propose({ title: "Rotate signing keys soon" })).similar)).toEqual([near]);
+  expect(ids((await board.admin.propose({ title: "Rotate the old signing keys", parent })).similar)).toContain(near);
+});

@@ -45,6 +45,7 @@ describe("a board that is being served", () => {
     ["POST", "/cdn-cgi/local/email", {}],
     ["POST", "/cdn-cgi/local/platform-proxy", {}],
     ["POST", "/cdn-cgi/local/platform-proxy", { "MF-Op": "GET", "MF-Op-Key": "DB" }],
+    ["GET", "/v1/tasks", { authorization: "Bearer rehearsal" }],
     ["GET", "/v1/tasks", { "MF-Route-Override": "muster" }],
   ])("refuses %s %s %j without a token", async (method, path, headers) => {
     const body = method === "POST" ? JSON.stringify({ sql: "select title from tasks" }) : undefined;

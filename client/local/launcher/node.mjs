@@ -7,8 +7,8 @@ import { isatty } from "node:tty";
 /** @param {string} version Such as `v22.19.0`. */
 export function isRecentEnough(version) {
   const [major = 0, minor = 0] = version.replace(/^v/, "").split(".").map(Number);
-  // Node 23 runs TypeScript only from 23.6.
-  return major > 23 || (major === 22 && minor >= 19) || (major === 23 && minor >= 6);
+  // The build needs TypeScript and SQLite's full-text search, which came to Node 23 only at its end.
+  return major > 23 || (major === 22 && minor >= 19) || (major === 23 && minor >= 11);
 }
 
 /** @param {string} binary */

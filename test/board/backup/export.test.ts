@@ -152,7 +152,13 @@ test("the SDK rides out a freeze that outlasts its retries, and no lease lapses 
   const id = await take(worker, taskId, { leaseSeconds: 2 });
   const started = await board.admin.startExport();
   const rung = [];
-  const services = { env, db: env.DB, now: () => board.clock.now, bell: { ring: (news) => rung.push(news) } };
+  const services = {
+    env,
+    db: env.DB,
+    now: () => board.clock.now,
+    randomId: () => "id",
+    bell: { ring: (news) => rung.push(news) },
+  };
   let pauses = 0;
   const sleep = async (ms) => {
     pauses += 1;

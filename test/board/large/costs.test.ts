@@ -1,9 +1,9 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
-import { take as claim, newBoard } from "../../support/board.ts";
+import { take as claim, newBoard, refusal } from "../../support/board.ts";
 import { addHistory, copyEffect, copyTask } from "../../support/history.ts";
 import { meter } from "../../support/meter.ts";
-import { tour } from "../../support/tour.ts";
+import { tour, wholeTask } from "../../support/tour.ts";
 
 async function meteredBoard(services) {
   const { db, take } = meter(env.DB);
@@ -21,13 +21,12 @@ async function costsAt(tasks) {
 
 test("round trips and rows written stay within their targets, auth included", async () => {
   const costs = await costsAt(1_000);
-  for (const name of ["claim", "step", "submit", "heartbeat"]) expect(costs[name].trips, name).toBe(2);
-  expect(costs.propose.trips).toBe(3);
+  for (const name of ["propose", "claim", "step", "submit", "heartbeat"]) expect(costs[name].trips, name).toBe(2);
   expect(costs.heartbeat.written).toBeLessThanOrEqual(2);
   expect(costs["a whole task"].written).toBeLessThanOrEqual(60);
   // A verifier's allocation and verdict come on top. This pins their cost, which docs/reference/performance.md states.
   expect(costs["a whole task with a review"].written).toBe(79);
-  expect(costs["a task in a loop"].trips).toBe(5);
+  expect(costs["a task in a loop"].trips).toBe(4);
   expect(costs["a task in a loop with a review"].written).toBe(71);
 });
 
@@ -36,6 +35,27 @@ test("rows read at 100,000 tasks and 1,000,000 events are within 1.5 times those
   expect(Object.keys(small).filter((name) => !(small[name].read > 0))).toEqual([]);
   const grown = Object.keys(small).filter((name) => large[name].read > 1.5 * small[name].read);
   expect(grown.map((name) => `${name}: ${small[name].read} to ${large[name].read}`)).toEqual([]);
+});
+
+test("the statements of a task have no bare parameter and no wide character, since either slows every call", async () => {
+  const sent = new Set();
+  const db = { prepare: (sql) => sent.add(sql) && env.DB.prepare(sql), batch: (all) => env.DB.batch(all) };
+  const board = await newBoard({ services: { db } });
+  const crew = { admin: board.admin, worker: await board.agent("worker"), verifier: await board.agent("verifier") };
+  sent.clear();
+  await wholeTask(crew, "Mend the form");
+  expect(sent.size).toBeGreaterThan(20);
+  expect([...sent].filter((sql) => /(?<!\+)\?|\P{ASCII}/u.test(sql))).toEqual([]);
+});
+
+test("an unknown token's plan searches nothing", async () => {
+  const board = await meteredBoard();
+  const tasks = Array.from({ length: 100 }, (_, n) => ({ title: `Mend part${n} of the form` }));
+  await board.admin.plan({ tasks });
+  await board.settle();
+  board.take();
+  expect((await refusal(board.connect("mst_unknown").plan({ tasks }))).code).toBe("unauthenticated");
+  expect(board.take().read).toBeLessThan(50);
 });
 
 const CROWD = 2_000;

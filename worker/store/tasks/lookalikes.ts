@@ -79,17 +79,18 @@ export function neighbours(texts: Profile[], projects: SQL, now: number): Query<
   const kept = Math.max(FETCHED.inPlan, Math.ceil(FETCHED.alone / texts.length));
   const wanted = sql`(t.finishedAt is null or (+t.status = 'done' and t.finishedAt > ${now - RECENT_MS}))
     and coalesce(t.project, '') in searchedProjects`;
-  const searching = raw("exists (select 1 from searchedProjects)");
+  const ifSearching = raw("limit iif(exists (select 1 from searchedProjects), -1, 0)");
   // One row has no task, and carries the counts in place of a title.
   const statement = sql`with searchedProjects as materialized (${projects}),
       counted as materialized (select value ->> 0 as term, value -> 1 as uses, (select doc from search_terms where term = value ->> 0) as holders
-        from json_each(${asJson(termsWithUses(texts))}) where ${searching}),
+        from json_each(${asJson(termsWithUses(texts))}) ${ifSearching}),
       sample as materialized (select ${raw(TASK_COUNT)} * 1.0 / coalesce((select holders from counted limit 1), 1) as scale),
       plans as materialized (${raw(PLANS)})
     select t.id, t.title, substr(t.outcome, 1, ${SEARCHED_CHARS}) as outcome, t.status, t.dedupKey, t.project, t.input from tasks t
     where t.id in (select j.value from (select distinct anyOf as value from plans where anyOf is not null) q
         cross join json_each((${bestMatches(wanted, kept)})) j
-      union all select j.value from (${each(unique(texts.flatMap(wholeTitle)))} where ${searching} union all select allOf from plans where allOf is not null) q
+      union all select j.value from (select * from (${each(unique(texts.flatMap(wholeTitle)))} ${ifSearching})
+          union all select allOf from plans where allOf is not null) q
         cross join json_each((${raw(LATEST_MATCHES)})) j)
       and ${wanted}
     union all select null, json_group_object(term, holders), null, null, null, null, null from counted where holders is not null`;
