@@ -43,3 +43,10 @@ test("work for a queue in which nobody waits is gathered, and still wakes a clai
   expect(rung.slice(2)).toMatchObject([{ head: 4 }, { head: 6 }]);
   await Promise.all(later);
 });
+
+test("a doorbell that gives no answer goes on being rung at once", async () => {
+  const [gatherer, rung] = [new NewsGatherer(), []];
+  for (const head of [1, 2])
+    await gatherer.tell({ head, queues: ["work"], agents: [] }, async (news) => void rung.push(news));
+  expect(rung).toMatchObject([{ head: 1 }, { head: 2 }]);
+});

@@ -142,3 +142,24 @@ test("a child and a worker's follow-up are compared with the project that they i
   expect(ids((await worker.propose({ title: "Rotate signing keys soon" })).similar)).toEqual([near]);
   expect(ids((await board.admin.propose({ title: "Rotate the old signing keys", parent })).similar)).toContain(near);
 });
+
+test("a proposal finds its nearest task with few words or many, and none with no words", async () => {
+  const board = await newBoard();
+  const words = (count) => Array.from({ length: count }, (_, n) => `w${count}x${n}`).join(" ");
+  for (const count of [3, 90, 200]) {
+    const earlier = await board.add(`Count ${count}`, { outcome: words(count) });
+    const { similar } = await board.admin.propose({ title: `Other${count}`, outcome: words(count) });
+    expect(similar[0].id, `${count} words`).toBe(earlier);
+  }
+  expect((await board.admin.propose({ title: "?!" })).similar).toEqual([]);
+});
+
+test("the first task after a restore counts towards how common its words are", async () => {
+  const board = await newBoard();
+  await board.add("Before");
+  await board.db
+    .prepare("insert into upkeep (kind, id, since, taskIdsAfter) values ('restored', 'r', 0, 1000000)")
+    .run();
+  expect([await board.add("After"), await board.add("Later")]).toEqual([1_000_001, 1_000_002]);
+  expect(await board.db.prepare("select count(*) as n from search_sample").first("n")).toBe(3);
+});

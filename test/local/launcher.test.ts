@@ -122,7 +122,7 @@ test("the installed command downloads a Node only when a person at a terminal ag
   expect(existsSync(at("created"))).toBe(true);
 });
 
-test("recent enough means 22.19 or later, where TypeScript runs as it is", () => {
-  const versions = ["v20.20.2", "v22.18.0", "v22.19.0", "v23.10.0", "v23.11.0", "v24.0.0", ""];
-  expect(versions.filter(isRecentEnough)).toEqual(["v22.19.0", "v23.11.0", "v24.0.0"]);
+test("recent enough means 22.19 or later, but not 23", () => {
+  const versions = ["v20.20.2", "v22.18.0", "v22.19.0", "v23.11.1", "v24.0.0", ""];
+  expect(versions.filter(isRecentEnough)).toEqual(["v22.19.0", "v24.0.0"]);
 });

@@ -7,7 +7,7 @@ const GATHER_MS = 50;
 const DESERTED_MS = 1_000;
 
 /** Rings the doorbell, which answers with the queues in which a claim has lately waited. */
-type Ring = (news: News) => Promise<AllocationKind[]>;
+type Ring = (news: News) => Promise<AllocationKind[] | undefined>;
 
 function merged(earlier: News, later: News): News {
   return {
@@ -46,6 +46,8 @@ export class NewsGatherer {
   }
 
   async #ring(news: News, ring: Ring): Promise<void> {
-    this.#awaited = { queues: await ring(news), until: Date.now() + DESERTED_MS };
+    const queues = await ring(news);
+    // For some minutes after a deploy, the doorbell may run code that gives no answer.
+    if (queues) this.#awaited = { queues, until: Date.now() + DESERTED_MS };
   }
 }

@@ -49,8 +49,8 @@ export class Database {
       throw classify(error);
     });
     this.sizeBytes = results.at(-1)?.meta.size_after ?? this.sizeBytes;
-    const rowsOf = (statement?: SQL): Row[] =>
+    const answerTo = (statement?: SQL): Row[] =>
       (statement && results[writes.length + sent.indexOf(statement)]?.results) ?? [];
-    return Object.fromEntries(named.map(([name, query]) => [name, query.decode(rowsOf(query.sql))])) as Results<Set>;
+    return Object.fromEntries(named.map(([name, query]) => [name, query.decode(answerTo(query.sql))])) as Results<Set>;
   }
 }

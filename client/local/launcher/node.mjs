@@ -7,8 +7,8 @@ import { isatty } from "node:tty";
 /** @param {string} version Such as `v22.19.0`. */
 export function isRecentEnough(version) {
   const [major = 0, minor = 0] = version.replace(/^v/, "").split(".").map(Number);
-  // The build needs TypeScript and SQLite's full-text search, which came to Node 23 only at its end.
-  return major > 23 || (major === 22 && minor >= 19) || (major === 23 && minor >= 11);
+  // Node 23's SQLite has no full-text search, which the build needs.
+  return major > 23 || (major === 22 && minor >= 19);
 }
 
 /** @param {string} binary */
@@ -70,7 +70,7 @@ export function requireNode({ askToDownload = false } = {}) {
     : (managedBinaries().find(works) ?? fromCondaForge(askToDownload));
   if (node) return node;
   console.error(
-    `Muster needs Node 22.19 or later, and this is ${process.version}: install Node 24 from https://nodejs.org.`,
+    `Muster needs Node 22.19 or later, but not 23, and this is ${process.version}: install Node 24 from https://nodejs.org.`,
   );
   process.exit(1);
 }

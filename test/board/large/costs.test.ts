@@ -48,14 +48,22 @@ test("the statements of a task have no bare parameter and no wide character, sin
   expect([...sent].filter((sql) => /(?<!\+)\?|\P{ASCII}/u.test(sql))).toEqual([]);
 });
 
-test("an unknown token's plan searches nothing", async () => {
+test("an unknown token's proposal searches nothing", async () => {
   const board = await meteredBoard();
   const tasks = Array.from({ length: 100 }, (_, n) => ({ title: `Mend part${n} of the form` }));
   await board.admin.plan({ tasks });
   await board.settle();
   board.take();
-  expect((await refusal(board.connect("mst_unknown").plan({ tasks }))).code).toBe("unauthenticated");
+  expect((await refusal(board.connect("mst_unknown").propose(tasks[0]))).code).toBe("unauthenticated");
   expect(board.take().read).toBeLessThan(50);
+});
+
+test("a plan of 200 tasks does not read a row for each word of each", async () => {
+  const board = await meteredBoard();
+  const outcome = Array.from({ length: 200 }, (_, n) => `word${n}`).join(" ");
+  board.take();
+  await board.admin.plan({ tasks: Array.from({ length: 200 }, (_, n) => ({ title: `Part${n}`, outcome })) });
+  expect(board.take().read).toBeLessThan(200 * 60);
 });
 
 const CROWD = 2_000;

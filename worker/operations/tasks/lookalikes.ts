@@ -1,12 +1,21 @@
 import type { SQL } from "drizzle-orm";
 import type { Similar } from "../../protocol/tasks.ts";
 import { sameTitle } from "../../rules/tasks/identity.ts";
-import { type Profile, profile, rank } from "../../rules/tasks/lookalikes.ts";
+import { type Frequencies, type Profile, planSearch, profile, rank } from "../../rules/tasks/lookalikes.ts";
 import type { Wording } from "../../rules/tasks/terms.ts";
-import { same } from "../../rules/values.ts";
+import { same, unique } from "../../rules/values.ts";
 import type { Context } from "../../runtime/context.ts";
-import { each, type Query } from "../../store/query.ts";
-import { type Candidate, linkLookalikes, type Neighbours, neighbours } from "../../store/tasks/lookalikes.ts";
+import type { Query } from "../../store/query.ts";
+import {
+  type Candidate,
+  candidates,
+  frequencies,
+  linkLookalikes,
+  type Neighbours,
+  neighbours,
+} from "../../store/tasks/lookalikes.ts";
+
+const SHORT_TEXT_TERMS = 100;
 
 export interface Comparison {
   /** For each text, its nearest tasks. */
@@ -15,7 +24,7 @@ export interface Comparison {
   writes: SQL[];
 }
 
-/** Finds look-alikes with one read, which rides on a proposal's load. */
+/** Finds look-alikes: in one read for a short text, and otherwise in two, of which the first plans the second. */
 export class LookalikeSearch {
   readonly #profiles: Profile[];
 
@@ -23,16 +32,29 @@ export class LookalikeSearch {
     this.#profiles = texts.map(profile);
   }
 
-  neighbours(projects: SQL, now: number): Query<Neighbours> {
-    return neighbours(this.#profiles, projects, now);
+  /** The whole search as one read, if it is short enough for that. */
+  atOnce(project: SQL, now: number): Query<Neighbours> | undefined {
+    const [text, ...others] = this.#profiles;
+    return text && others.length === 0 && text.counts.size <= SHORT_TEXT_TERMS
+      ? neighbours(text, project, now)
+      : undefined;
+  }
+
+  frequencies(): Query<Frequencies> {
+    return frequencies(unique(this.#profiles.flatMap(({ counts }) => [...counts.keys()])));
+  }
+
+  candidates(known: Frequencies, now: number, subjects: Pick<Candidate, "project">[]): Query<Candidate[]> {
+    const searches = this.#profiles.map((text) => planSearch(text, known));
+    return candidates(searches, unique(subjects.map(({ project }) => project)), now);
   }
 
   /** `tasks` are the tasks that have these texts. They are compared with each other too. */
-  compare(tasks: Candidate[], { candidates, frequencies }: Neighbours): Comparison {
+  compare(tasks: Candidate[], found: Candidate[], known: Frequencies): Comparison {
     const subjects = tasks.map((task, index) => ({ task, id: task.id, ...(this.#profiles[index] as Profile) }));
-    const others = candidates.map((task) => ({ task, id: task.id, ...profile(task) }));
+    const others = found.map((task) => ({ task, id: task.id, ...profile(task) }));
     const pairs: [number, number][] = [];
-    const similar = rank(subjects, others, frequencies).map((matches, index) =>
+    const similar = rank(subjects, others, known).map((matches, index) =>
       matches
         .filter(({ other }) => other.task.project === tasks[index]?.project)
         .map(({ other: { task: other }, score, strong: alike }) => {
@@ -55,9 +77,10 @@ export class LookalikeSearch {
   }
 }
 
-/** Compares a stored task with the board, in a round trip of its own. */
+/** Compares a stored task with the board, in two round trips of its own. */
 export async function compareTask(ctx: Context, task: Candidate): Promise<Comparison> {
   const search = new LookalikeSearch([task]);
-  const { found } = await ctx.load({ found: search.neighbours(each([task.project ?? ""]), ctx.now) });
-  return search.compare([task], found);
+  const { known } = await ctx.load({ known: search.frequencies() });
+  const { found } = await ctx.load({ found: search.candidates(known, ctx.now, [task]) });
+  return search.compare([task], found, known);
 }

@@ -12,19 +12,20 @@ import type { Handler } from "../../runtime/handler.ts";
 import { rolesOf } from "../../store/agents.ts";
 import type { Extras } from "../../store/commit.ts";
 import { settingsByName } from "../../store/projects/settings.ts";
-import type { Query } from "../../store/query.ts";
+import { mapQuery, type Query } from "../../store/query.ts";
 import { family, orHeldBy } from "../../store/tasks/family.ts";
 import { acyclicAbove, edgesAbove, edgesOf } from "../../store/tasks/graph.ts";
+import type { Candidate, Neighbours } from "../../store/tasks/lookalikes.ts";
 import {
   childCounts,
   childrenWithin,
   contractsUnchanged,
   openProposalsWithin,
-  projectsOf,
+  projectOf,
   proposalCounts,
   reserveTaskIds,
   takeChildren,
-  takeNextTaskIds,
+  takeNextTaskId,
 } from "../../store/tasks/proposals.ts";
 import { LookalikeSearch } from "./lookalikes.ts";
 
@@ -46,19 +47,26 @@ export function edgesAround(
   return { edges: mayCycle ? edgesAbove(parents, dependencies) : edgesOf(dependencies), mayCycle };
 }
 
+interface Prepared {
+  firstId: number;
+  found: Candidate[];
+  requires?: SQL[];
+  writes?: SQL[];
+}
+
 /**
- * Numbers a proposal's tasks with the ids that were next at its load. Proposals that come together would fight for those,
- * so after a conflict it spends a round trip on ids of its own.
+ * The first id and the look-alikes of the `tried` tasks. A task whose search came with the load takes the next id in its
+ * commit. All others spend a round trip, in which they set ids aside.
  */
-async function chooseIds(
+async function prepare(
   ctx: Context,
-  nextId: number,
-  count: number,
-): Promise<{ firstId: number; requires: SQL[]; writes: SQL[] }> {
-  if (ctx.call.conflicts > 0)
-    return { ...(await ctx.load({ firstId: reserveTaskIds(count) })), requires: [], writes: [] };
-  const { stillNext, take } = takeNextTaskIds(nextId, count);
-  return { firstId: nextId, requires: [stillNext], writes: [take] };
+  search: LookalikeSearch,
+  tried: LoadedTask[],
+  { frequencies, candidates }: Pick<Neighbours, "frequencies"> & Partial<Neighbours>,
+  nextId: number | null,
+): Promise<Prepared> {
+  if (candidates && nextId !== null) return { firstId: nextId, found: candidates, ...takeNextTaskId(nextId) };
+  return ctx.load({ firstId: reserveTaskIds(tried.length), found: search.candidates(frequencies, ctx.now, tried) });
 }
 
 /** Decides a proposal of one task or many, and says what its commit must check. It adds to `begun`, if given. */
@@ -73,6 +81,9 @@ export async function draftProposal(
   const linked = entries.some(({ dependsOn = [] }) => !dependsOn.every(isId));
   const { edges, mayCycle } = edgesAround(parents, dependencies, linked);
   const search = new LookalikeSearch(entries.map(({ title, outcome = title }) => ({ title, outcome })));
+  // Proposals that come together would fight for the next id, so one that has met a conflict sets its own aside.
+  const project = ctx.ifAuthenticated(projectOf(entries[0] ?? {}, ctx.me));
+  const atOnce = ctx.call.conflicts === 0 ? search.atOnce(project, ctx.now) : undefined;
   const loaded = await ctx.load({
     ...family(orHeldBy(parents, ctx.me)),
     edges,
@@ -80,15 +91,15 @@ export async function draftProposal(
     childCounts: childCounts(parents, ctx.me),
     projects: settingsByName(unique(entries.flatMap(({ project }) => project ?? []))),
     counts: proposalCounts(ctx.me),
-    found: search.neighbours(ctx.ifAuthenticated(projectsOf(entries, ctx.me)), ctx.now),
+    near: atOnce ?? mapQuery(search.frequencies(), (frequencies) => ({ frequencies })),
   });
   const known = { ...loaded, ...loaded.counts };
   // With real ids, a number that names no task could name one of its own. And a refusal must set none aside.
-  proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
-  const ids = await chooseIds(ctx, known.nextTaskId, entries.length);
+  const tried = proposeTasks(ctx.draft(known), proposal, known, TRIAL_IDS);
+  const { firstId, found, ...ids } = await prepare(ctx, search, tried, known.near, known.nextTaskId);
 
   const draft = begun?.include(known) ?? ctx.draft(known);
-  const tasks = proposeTasks(draft, proposal, known, ids.firstId);
+  const tasks = proposeTasks(draft, proposal, known, firstId);
   const { actor: caller, policy } = draft;
   const requires = known.tasks.length > 0 ? [takeChildren(parents), contractsUnchanged(known.tasks)] : [];
   const ensures = [
@@ -99,8 +110,12 @@ export async function draftProposal(
   // A worker's right to its parent rests on its allocation of that task.
   const held = draft.liveAllocations().filter(({ agent }) => agent === caller.name);
   ctx.fence = (held.find(({ taskId }) => parents.includes(taskId)) ?? held.at(-1))?.id;
-  const { similar, writes } = search.compare(tasks, known.found);
-  const extras = { requires: [...ids.requires, ...requires], writes: [...ids.writes, ...writes], ensures };
+  const { similar, writes } = search.compare(tasks, found, known.near.frequencies);
+  const extras = {
+    requires: [...(ids.requires ?? []), ...requires],
+    writes: [...(ids.writes ?? []), ...writes],
+    ensures,
+  };
   return { draft, tasks, similar, extras };
 }
 

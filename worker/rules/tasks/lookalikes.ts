@@ -3,6 +3,10 @@ import { taskTerms, terms, type Wording, withoutRetryMark } from "./terms.ts";
 const LISTED = 5;
 const TITLE_WEIGHT = 3;
 const STRONG_SCORE = 0.6;
+/** A search visits about this many index entries, however large the board is. */
+export const POSTINGS = 1_000;
+export const SEARCHED_TERMS = 24;
+export const FEW_TERMS = 4;
 
 const FILLERS = new Set(
   "a an and are as at be been by for from has have in into is it its of on or should that the their this to was we when which will with".split(
@@ -20,8 +24,17 @@ export interface Profile {
 
 /** How many tasks of a sample of the board hold each term that was asked about. */
 export interface Frequencies {
+  tasks: number;
   sampled: number;
   holders: Map<string, number>;
+}
+
+/** How to find the tasks that are worth scoring. */
+export interface Search {
+  /** The tasks that best match any of these terms. */
+  anyOf: string[];
+  /** For each list, the latest tasks whose title holds all of it. */
+  titles: string[][];
 }
 
 export interface Match<Other> {
@@ -42,6 +55,27 @@ export function profile(task: Wording): Profile {
   const titleTerms = [...counts.keys()];
   count(outcome, 1);
   return { title: bare, titleTerms, counts };
+}
+
+/** Spends a fixed effort on the terms that say most for what they cost. */
+export function planSearch({ titleTerms, counts }: Profile, { tasks, sampled, holders }: Frequencies): Search {
+  const scale = tasks / Math.max(1, sampled);
+  const cost = (term: string): number => ((holders.get(term) ?? 0) + 0.5) * scale;
+  // In a whole sample, a term that no task holds can match nothing.
+  const known = [...counts.keys()].filter((term) => scale > 1 || holders.has(term));
+  const worth = new Map(known.map((term) => [term, (counts.get(term) as number) / cost(term)]));
+  const anyOf: string[] = [];
+  let room = POSTINGS;
+  for (const term of known.sort((a, b) => (worth.get(b) as number) - (worth.get(a) as number))) {
+    if (anyOf.length === SEARCHED_TERMS) break;
+    if (cost(term) > room && holders.has(term)) continue;
+    anyOf.push(term);
+    room -= cost(term);
+  }
+  const common = titleTerms.filter((term) => holders.has(term) && !anyOf.includes(term));
+  const fallback = anyOf.length < FEW_TERMS && common.length < titleTerms.length ? common : [];
+  const titles = [titleTerms, fallback].filter(({ length }) => length > 0);
+  return { anyOf, titles: titles.map((list) => list.slice(0, SEARCHED_TERMS)) };
 }
 
 /** Inverse document frequency. A term that was not asked about is taken to be as rare as the average one. */

@@ -76,14 +76,16 @@ const OWN_FOLDERS = NEAR_LEVELS.reduce(
   "select value up0, replace(value, '/', '') letters from json_each(t.scopePrefixes)",
 );
 
+const FARTHER_IS_HELD = `with recursive up(folder) as (select ${FARTHEST} union all select ${above("folder")} from up where folder != '')
+  select 1 from up where ${isHeld("folder")}`;
+
 /**
  * Whether the scope of `t` overlaps a held one: a held prefix starts with one of its own, or is a folder above one.
  * Asking `OVERLAPS` of each holder would read the holders once for every task in the queue.
  */
-const SCOPE_IS_HELD = `exists (select 1 from (select 1 from (${OWN_FOLDERS}) cross join (select ${HELD_PREFIXES} held)
+const SCOPE_IS_HELD = `exists (${nested(`select 1 from (${OWN_FOLDERS}) cross join (select ${HELD_PREFIXES} held)
   where instr(held, ' ' || hex(up0)) or ${NEAR_LEVELS.map((level) => isHeld(`up${level}`)).join(" or ")}
-    or ${FARTHEST} != '' and exists (select 1 from (with recursive up(folder) as (select ${FARTHEST}
-      union all select ${above("folder")} from up where folder != '') select 1 from up where ${isHeld("folder")}))))`;
+    or ${FARTHEST} != '' and exists (${nested(FARTHER_IS_HELD)})`)})`;
 
 const scopeHolders = `select h.id from tasks h indexed by tasks_held_scope where ${HOLDS_A_SCOPE} and ${OVERLAPS}`;
 

@@ -2,20 +2,20 @@ import { type SQL, sql } from "drizzle-orm";
 import type { PlanEntry } from "../../protocol/tasks.ts";
 import type { TaskRow } from "../../rules/model.ts";
 import { TAKES_CHILDREN } from "../../rules/tasks/fields.ts";
-import { unique } from "../../rules/values.ts";
 import { about, each, first, jsonScalar, mapQuery, plainRows, type Query, raw } from "../query.ts";
 
 /** How many ids the next task must pass over, because a restore may have lost tasks that had them. */
 const TO_SKIP = raw("coalesce((select max(0, taskIdsAfter - lastTaskId) from upkeep where kind = 'restored'), 0)");
-const NEXT_TASK_ID = sql`(select lastTaskId + ${TO_SKIP} + 1 from board)`;
+/** Null while there are ids to pass over: the search's sample must know of those before a task is indexed. */
+const NEXT_TASK_ID = sql`(select lastTaskId + 1 from board where ${TO_SKIP} = 0)`;
 
 function takeTaskIds(count: number): SQL {
   return sql`update board set lastTaskId = lastTaskId + ${TO_SKIP} + ${count}, skippedTaskIds = skippedTaskIds + ${TO_SKIP}`;
 }
 
-/** Takes the ids that were next at the load, as part of a commit. It conflicts with any other that does. */
-export function takeNextTaskIds(firstId: number, count: number): { stillNext: SQL; take: SQL } {
-  return { stillNext: sql`${NEXT_TASK_ID} = ${firstId}`, take: takeTaskIds(count) };
+/** Takes the id that was next at the load, as part of a commit. It conflicts with any other that does. */
+export function takeNextTaskId(id: number): { requires: SQL[]; writes: SQL[] } {
+  return { requires: [sql`${NEXT_TASK_ID} = ${id}`], writes: [takeTaskIds(1)] };
 }
 
 /**
@@ -32,26 +32,19 @@ function proposalsOpen(agent: SQL): SQL {
   return sql`(select count(distinct coalesce(parent || ':' || createdAt, id)) from tasks indexed by tasks_proposed where status = 'proposed' and proposedBy = ${agent})`;
 }
 
-export function proposalCounts(agent: SQL): Query<{ openProposals: number; nextTaskId: number }> {
+export function proposalCounts(agent: SQL): Query<{ openProposals: number; nextTaskId: number | null }> {
   return jsonScalar(sql`json_object('openProposals', ${proposalsOpen(agent)}, 'nextTaskId', ${NEXT_TASK_ID})`);
 }
 
 /**
- * Yields the projects that these new tasks will be in, with an empty name for none. A child is in its parent's, and what
- * a worker proposes in that of the task that it took last.
+ * Yields the project that a new task will be in, with an empty name for none. A child is in its parent's, and what a worker
+ * proposes in that of the task that it took last.
  */
-export function projectsOf(entries: PlanEntry[], agent: SQL): SQL {
-  const named = unique(entries.flatMap(({ project }) => project ?? []));
-  const parents = unique(entries.flatMap(({ parent }) => (typeof parent === "number" ? parent : [])));
-  const unplaced = entries.some(({ project, parent }) => (project ?? parent ?? null) === null);
-  const held = sql`select t.project from allocations l indexed by allocations_held cross join tasks t on t.id = l.taskId
-    where l.agent = ${agent} and l.endedAt is null and (select role from agents where name = l.agent) = 'worker' order by l.id desc limit 1`;
-  const sources = [
-    named.length > 0 && each(named),
-    parents.length > 0 && sql`select coalesce(project, '') from tasks where id in (${each(parents)})`,
-    unplaced && sql`select coalesce((${held}), '')`,
-  ].filter((source) => source !== false);
-  return sources.length > 0 ? sql.join(sources, raw(" union all ")) : each([]);
+export function projectOf({ project, parent }: Pick<PlanEntry, "project" | "parent">, agent: SQL): SQL {
+  if (project) return each([project]);
+  if (typeof parent === "number") return sql`select coalesce(project, '') from tasks where id = ${parent}`;
+  return sql`select coalesce((select t.project from allocations l indexed by allocations_held cross join tasks t on t.id = l.taskId
+    where l.agent = ${agent} and l.endedAt is null and (select role from agents where name = l.agent) = 'worker' order by l.id desc limit 1), '')`;
 }
 
 export function openProposalsWithin(agent: string, cap: number): SQL {
