@@ -71,6 +71,7 @@ export class World {
       env: { MUSTER_ADMIN_TOKEN: ADMIN_TOKEN },
       db: faultyDatabase(this, delivery),
       now: () => this.scheduler.now + skewMs,
+      randomId: () => crypto.randomUUID(),
       bell: {
         ring: async (news) => (doorbell === "broken" ? broken() : doorbell === "working" && this.#waiters.ring(news)),
         wait: (interest, ms) => (doorbell === "broken" ? broken() : this.#waiters.wait(interest, ms)),
