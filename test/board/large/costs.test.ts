@@ -66,6 +66,19 @@ test("a plan of 200 tasks does not read a row for each word of each", async () =
   expect(board.take().read).toBeLessThan(200 * 60);
 });
 
+test("proposals that keep coming together take three round trips each, and two again when it is quiet", async () => {
+  const board = await meteredBoard();
+  const tripsOf = async (count) => {
+    board.take();
+    await Promise.all(Array.from({ length: count }, (_, n) => board.add(`Part${n}`)));
+    return board.take().trips;
+  };
+  expect(await tripsOf(20)).toBeGreaterThan(20 * 2);
+  expect(await tripsOf(20)).toBe(20 * 3);
+  board.clock.advance(60);
+  expect(await tripsOf(1)).toBe(2);
+});
+
 const CROWD = 2_000;
 
 /** Each crowds a board in a way that `addHistory` does not, and returns the call that must not feel it. */

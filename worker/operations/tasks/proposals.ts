@@ -47,6 +47,15 @@ export function edgesAround(
   return { edges: mayCycle ? edgesAbove(parents, dependencies) : edgesOf(dependencies), mayCycle };
 }
 
+const CONTENDED_MS = 5_000;
+const lastConflictAt = new WeakMap<D1Database, number>();
+
+/** Proposals that come together would fight for the next id, so for a while after a conflict each sets its own aside. */
+function isContended({ call, services: { db }, now }: Context): boolean {
+  if (call.conflicts > 0) lastConflictAt.set(db, now);
+  return Math.abs(now - (lastConflictAt.get(db) ?? -Infinity)) < CONTENDED_MS;
+}
+
 interface Prepared {
   firstId: number;
   found: Candidate[];
@@ -81,9 +90,8 @@ export async function draftProposal(
   const linked = entries.some(({ dependsOn = [] }) => !dependsOn.every(isId));
   const { edges, mayCycle } = edgesAround(parents, dependencies, linked);
   const search = new LookalikeSearch(entries.map(({ title, outcome = title }) => ({ title, outcome })));
-  // Proposals that come together would fight for the next id, so one that has met a conflict sets its own aside.
   const project = ctx.ifAuthenticated(projectOf(entries[0] ?? {}, ctx.me));
-  const atOnce = ctx.call.conflicts === 0 ? search.atOnce(project, ctx.now) : undefined;
+  const atOnce = isContended(ctx) ? undefined : search.atOnce(project, ctx.now);
   const loaded = await ctx.load({
     ...family(orHeldBy(parents, ctx.me)),
     edges,
