@@ -4,16 +4,15 @@ import { expect, test } from "vitest";
 import { audit } from "../../client/audit/audit.ts";
 import { newBoard, refusal, take } from "../support/board.ts";
 
+const CHANGES_A_TASK = /^(update (tasks|allocations) set ("|rev = rev \+ 1, "endedAt)|insert into tasks )/;
+
 /** A board on which `beforeCommit(action)` runs the action between the load and the commit of a later change. */
-async function interruptibleBoard(policy) {
+async function interruptibleBoard(policy, commit = CHANGES_A_TASK) {
   let interruption;
   const db = {
     prepare: (sql) => ({ bind: (...params) => ({ sql, params }) }),
     async batch(statements) {
-      const action =
-        statements.some(({ sql }) =>
-          /^(update (tasks|allocations) set ("|rev = rev \+ 1, "endedAt)|insert into tasks )/.test(sql),
-        ) && interruption;
+      const action = statements.some(({ sql }) => commit.test(sql)) && interruption;
       if (action) interruption = undefined;
       if (action) await action();
       return env.DB.batch(statements.map(({ sql, params }) => env.DB.prepare(sql).bind(...params)));
@@ -217,4 +216,14 @@ test("a proposal cannot depend on the id that it is about to get", async () => {
   const tasks = [{ title: "One" }, { title: "Two", dependsOn: [1] }];
   expect((await refusal(admin.plan({ tasks }))).field).toBe("tasks.1.dependsOn");
   expect((await admin.propose({ title: "One" })).task.id).toBe(1);
+});
+
+test("a claim takes a better task whose time had come, though it was queued after the claim looked", async () => {
+  const board = await interruptibleBoard(undefined, /insert into allocations/);
+  const worker = await board.agent("worker");
+  await board.add("Ordinary");
+  let urgent;
+  const notBefore = new Date(board.clock.now - 1_000).toISOString();
+  board.beforeCommit(async () => (urgent = await board.add("Urgent", { priority: 0, notBefore })));
+  expect((await worker.claim()).allocation.taskId).toBe(urgent);
 });

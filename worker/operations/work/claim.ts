@@ -62,18 +62,14 @@ export function presentGrant(
   };
 }
 
-async function tryGrant(
-  ctx: Context,
-  wanted: Claim,
-  { twins, wake }: { twins?: TwinMerges; wake?: boolean },
-): Promise<Output<"claim"> | undefined> {
+async function tryGrant(ctx: Context, wanted: Claim, twins?: TwinMerges): Promise<Output<"claim"> | undefined> {
   const { reply, read } = await ctx.commitAndRead(twins?.draft ?? ctx.draft(), {} as Granted, {
     requires: [
       holdsFewerThan(wanted.name, ctx.policy.allocationsPerAgent),
       withinDailyBudgets(wanted.project, ctx.now),
       ...(twins?.requires ?? []),
     ],
-    writes: [...(wake ? [wakeTasks(ctx.now)] : []), ...grant(wanted, twins)],
+    writes: grant(wanted, twins),
     // Twins are merged into a task only as it is allocated.
     ensures: [twins && wasGranted(wanted)],
     when: wasGranted(wanted),
@@ -99,13 +95,14 @@ async function take(
     if (ctx.call.woken) ctx.call.ring({ head: ctx.session.head, queues: [wanted.kind], agents: [] });
     return { allocation: null, waitingOn: [], claimable: true, unread: ctx.session.unread };
   }
-  if (!peek && best !== "twinned") return tryGrant(ctx, wanted, { wake: unwoken });
+  // A plain grant wakes tasks by itself.
+  if (!peek && best !== "twinned") return tryGrant(ctx, wanted);
   if (unwoken) {
     await ctx.commit(ctx.draft(), {}, { writes: [wakeTasks(ctx.now)], repeatable: true });
     return undefined;
   }
   const twins = await judgeTwins(ctx, wanted);
-  return twins && tryGrant(ctx, wanted, { twins });
+  return twins && tryGrant(ctx, wanted, twins);
 }
 
 /** Looks at the queue once, and takes a task or waits. Returns nothing when it is worth another look. */

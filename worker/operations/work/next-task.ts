@@ -6,7 +6,7 @@ import type { Extras } from "../../store/commit.ts";
 import { withinDailyBudgets } from "../../store/projects/spend.ts";
 import { allOf, type Queries } from "../../store/query.ts";
 import { briefRows } from "../../store/work/brief.ts";
-import { grant, grantedId, holdsFewerThan, wakeTasks } from "../../store/work/claims.ts";
+import { grant, grantedId, holdsFewerThan } from "../../store/work/claims.ts";
 import type { LoadedAllocation } from "./allocation.ts";
 import { describeClaim, presentGrant } from "./claim.ts";
 
@@ -47,7 +47,7 @@ export async function commitAndClaim(
   ctx.services.noteCaller?.(ctx.caller, askOf(terms));
   const committed = await ctx.commitAndRead(draft, reply, {
     ...extras,
-    afterwards: [wakeTasks(ctx.now), ...grant(wanted, undefined, allowed)],
+    afterwards: grant(wanted, undefined, allowed),
     fill: { "$.nextId": grantedId(wanted) },
     reads: briefRows(grantedId(wanted)),
     news: ({ allocations }) => ({ dueAt: allocations.find(({ endedAt }) => endedAt === null)?.expiresAt }),

@@ -214,7 +214,7 @@ export function grant(claim: Claim, judged?: JudgedTwins, allowed: SQL = raw("1"
   // What a watched fact says before the work begins is not progress.
   const rememberFacts = sql`insert or ignore into seen_values select t.id, f.mark from ${granted} cross join tasks t on t.id = g.taskId
     cross join json_each(t.watchedFacts) w cross join facts f on f.key = w.value`;
-  return [allocate, hold, log, rememberFacts];
+  return [wakeTasks(now), allocate, hold, log, rememberFacts];
 }
 
 export function holdsFewerThan(agent: string, cap: number): SQL {
