@@ -163,6 +163,8 @@ export function* checkAnswer(model, delivery, outcome) {
     if (problem.spentCounted) yield* checkSpend(request);
   } else if (operations[request.name].path.startsWith("/v1/allocations/")) {
     yield* checkSpend(request);
+    // The board's second try is a replay, and that hands out no brief once the allocation has ended.
+    if (delivery.failedAfterCommit && request.name === "reread" && problem.code === "allocation_ended") return;
     const more = delivery.commits.flatMap(({ events }) => events).find(({ type }) => !COUNTING.includes(type));
     if (more) yield ["acknowledged", `${request.name} was refused as ${problem.code}, and still wrote ${more.type}.`];
   } else if (delivery.commits.length > 0) {

@@ -56,9 +56,10 @@ export function faultyDatabase(world, delivery) {
           if (/guard_failed|UNIQUE/.test(error.message)) world.count("a guard stopped a commit");
           throw error;
         });
-        if (random.chance(world.faults.database))
-          fail(TRANSIENT, world.model.ledger.seq > seq ? "D1 failed after a commit" : "D1 failed after a read");
-        return results;
+        if (!random.chance(world.faults.database)) return results;
+        const committed = world.model.ledger.seq > seq;
+        if (committed) delivery.failedAfterCommit = true;
+        return fail(TRANSIENT, committed ? "D1 failed after a commit" : "D1 failed after a read");
       }),
   };
 }
