@@ -1,7 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SQLInputValue } from "node:sqlite";
-import { MIGRATIONS_TABLE } from "./migrate.ts";
+import { MIGRATIONS_TABLE, readMigrations } from "./migrate.ts";
 import { runModule } from "./precompute.ts";
 import { openSqlite } from "./sqlite.ts";
 
@@ -16,11 +15,8 @@ interface Rehearsal {
 export async function recordRehearsal(root: string): Promise<string> {
   const sqlite = openSqlite(":memory:");
   sqlite.exec(MIGRATIONS_TABLE);
-  const folder = join(root, "migrations");
-  for (const name of readdirSync(folder)
-    .filter((file) => file.endsWith(".sql"))
-    .sort()) {
-    sqlite.exec(readFileSync(join(folder, name), "utf8"));
+  for (const { name, statements } of readMigrations()) {
+    for (const statement of statements) sqlite.exec(statement);
     sqlite.prepare("insert into d1_migrations (name) values (?)").run(name);
   }
 
